@@ -1,0 +1,60 @@
+package compute
+
+// Arena owns a method's memory on one device. After an allocation fails it hands out only absent
+// planes, so that a set-up can make all its requests and check Err once.
+type Arena struct {
+	memory Memory
+	blocks []Addr
+	err    error
+}
+
+// NewArena returns an empty arena on that device.
+func NewArena(memory Memory) *Arena { return &Arena{memory: memory} }
+
+// Bytes allocates zeroed bytes.
+func (a *Arena) Bytes(size int) Addr {
+	if a.err != nil {
+		return 0
+	}
+	addr, err := a.memory.Alloc(size)
+	if err != nil {
+		a.err = err
+		return 0
+	}
+	a.blocks = append(a.blocks, addr)
+	return addr
+}
+
+// Plane allocates a zeroed Float32 plane.
+func (a *Arena) Plane(size Size) Plane {
+	const line = 128
+	// An odd number of cache lines keeps the rows of a column out of each other's cache sets.
+	stride := (CeilDiv(4*size.Width, line) | 1) * line
+	return Plane{Addr: a.Bytes(stride * size.Height), Stride: stride, Encoding: Float32, Step: 4}.Cut(size)
+}
+
+// Need allocates *plane with that size unless it is already there.
+func (a *Arena) Need(plane *Plane, size Size) {
+	if plane.Absent() {
+		*plane = a.Plane(size)
+	}
+}
+
+// Frame allocates a zeroed frame.
+func (a *Arena) Frame(format *Format, size Size) Frame {
+	const align = 128
+	_, bytes := LayOut(format, size, 0, align)
+	frame, _ := LayOut(format, size, a.Bytes(bytes), align)
+	return frame
+}
+
+// Err returns the first allocation failure.
+func (a *Arena) Err() error { return a.err }
+
+// Release frees everything and leaves the arena as new.
+func (a *Arena) Release() {
+	for _, addr := range a.blocks {
+		a.memory.Free(addr)
+	}
+	a.blocks, a.err = a.blocks[:0], nil
+}

@@ -1,0 +1,80 @@
+package compute
+
+import "fmt"
+
+// The largest frames that are accepted.
+const (
+	MaxSide   = 16384
+	MaxPixels = 1 << 26
+)
+
+// CheckSize returns an error that names the limit if a frame of that size is not accepted.
+func CheckSize(s Size) error {
+	switch {
+	case s.Width < 1 || s.Height < 1:
+		return fmt.Errorf("a frame of %dx%d has no pixels", s.Width, s.Height)
+	case s.Width > MaxSide || s.Height > MaxSide:
+		return fmt.Errorf("a frame of %dx%d is past the limit of %d a side; scale it down", s.Width, s.Height, MaxSide)
+	case s.Area() > MaxPixels:
+		return fmt.Errorf("a frame of %dx%d is past the limit of %d pixels; scale it down", s.Width, s.Height, MaxPixels)
+	}
+	return nil
+}
+
+// Frame is a view of a whole picture in one device's memory.
+type Frame struct {
+	Format *Format
+	Size
+	Addrs      [4]Addr // of each memory plane
+	Strides    [4]int
+	Interlaced bool // even and odd rows are two fields
+}
+
+// Fields returns the number of pictures woven into the frame.
+func (f *Frame) Fields() int {
+	if f.Interlaced {
+		return 2
+	}
+	return 1
+}
+
+// Color returns the view of one colour component.
+func (f *Frame) Color(index int) Plane {
+	c := f.Format.Colors[index]
+	plane := Plane{
+		Addr: f.Addrs[c.Plane], Stride: f.Strides[c.Plane],
+		Encoding: f.Format.Encoding, Step: c.Step, Shift: f.Format.Shift, Max: f.Format.Max(),
+	}.Cut(c.size(f.Size))
+	if plane.Encoding == Packed10 {
+		plane.Shift = c.Offset
+	} else {
+		plane.Addr = plane.Addr.Add(c.Offset)
+	}
+	return plane
+}
+
+// Colors returns the views of all colour components; grey leaves the last two absent.
+func (f *Frame) Colors() (planes [3]Plane) {
+	for i := range f.Format.Colors {
+		planes[i] = f.Color(i)
+	}
+	return planes
+}
+
+// Bytes returns the view of one memory plane as plain bytes.
+func (f *Frame) Bytes(plane int) Plane {
+	return Plane{Addr: f.Addrs[plane], Stride: f.Strides[plane], Encoding: Uint8, Step: 1, Max: 255}.
+		Cut(f.Format.PlaneBytes(plane, f.Size))
+}
+
+// LayOut places a frame's memory planes one after the other from base, with strides rounded up to
+// a multiple of align. It returns the frame and the bytes that it takes.
+func LayOut(format *Format, size Size, base Addr, align int) (Frame, int) {
+	frame, total := Frame{Format: format, Size: size}, 0
+	for plane := range format.Planes() {
+		bytes := format.PlaneBytes(plane, size)
+		frame.Addrs[plane], frame.Strides[plane] = base.Add(total), RoundUp(bytes.Width, align)
+		total += frame.Strides[plane] * bytes.Height
+	}
+	return frame, total
+}

@@ -1,0 +1,40 @@
+package compute
+
+// NoiseOps measure noise. The result stays on the device, where the solver reads it, so that a
+// frame needs no round trip to the host.
+type NoiseOps interface {
+	// SurveyNoise estimates a plane's noise from the cosine transforms of 8×8 blocks.
+	//
+	// A block's coefficients (i, j) fall in three bands by i+j: low from 1, middle from 4 and high
+	// from 10. Sigma² is the mean high-band power of the tenth of the blocks with the least power
+	// in the other two. Blocks whose darkest or brightest value fills six samples or more are
+	// clipped or blank; they are left out, unless fewer than a twentieth would remain.
+	//
+	// Lambda is 0.85·Sigma times the mean over blocks of min(1, Sigma²/middle-band power), the
+	// share of the detail that noise accounts for. That fits the best weight for each picture of a
+	// varied set within 0.1 dB on average, and does not depend on the scale of the codes.
+	SurveyNoise(NoiseSurvey)
+}
+
+// NoiseSurvey is the job of NoiseOps.SurveyNoise.
+type NoiseSurvey struct {
+	In      Plane
+	Spacing int     // samples from one surveyed block to the next, across and down; at least 8
+	Tally   Addr    // NoiseTallyBytes of working memory, zero before and after
+	Out     Addr    // receives a Noise
+	Sigma   float32 // replaces the estimate unless negative
+}
+
+// Blocks returns the number of surveyed blocks across and down.
+func (s NoiseSurvey) Blocks() Size {
+	return Size{CeilDiv(max(s.In.Width-7, 0), s.Spacing), CeilDiv(max(s.In.Height-7, 0), s.Spacing)}
+}
+
+// NoiseTallyBytes is the size of a survey's working memory.
+const NoiseTallyBytes = 2 * 160 * 12
+
+// Noise is the result of a survey, in the plane's codes.
+type Noise struct {
+	Lambda float32 // the total-variation weight that the noise calls for
+	Sigma  float32 // its standard deviation
+}

@@ -1,0 +1,38 @@
+// The kernels for AVX2 with FMA.
+#include <immintrin.h>
+#include <string.h>
+
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("avx2,fma,bmi2"))), apply_to = function)
+#else
+#pragma GCC target("avx2,fma,bmi2,tune=haswell")
+#endif
+
+#define LANES 8
+#define KERNELS kernels_avx2
+#include "simd.h"
+
+FORMULA real min_real(real a, real b) { return _mm256_min_ps(a, b); }
+FORMULA real max_real(real a, real b) { return _mm256_max_ps(a, b); }
+FORMULA real rsqrt_fast(real x) { return _mm256_rsqrt_ps(x); }
+FORMULA real rcp_fast(real x) { return _mm256_rcp_ps(x); }
+FORMULA float sqrt_float(float x) { return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(x))); }
+
+FORMULA ints load_u8(const void *at) { return (ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64(at)); }
+FORMULA ints load_u16(const void *at) { return (ints)_mm256_cvtepu16_epi32(_mm_loadu_si128(at)); }
+
+FORMULA __m128i narrow(ints codes) {
+  return _mm_packus_epi32(_mm256_castsi256_si128((__m256i)codes), _mm256_extracti128_si256((__m256i)codes, 1));
+}
+
+FORMULA void store_u8(void *at, ints codes) {
+  _mm_storel_epi64(at, _mm_packus_epi16(narrow(codes), narrow(codes)));
+}
+
+FORMULA void store_u16(void *at, ints codes) { _mm_storeu_si128(at, narrow(codes)); }
+
+#include "loops.h"
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif

@@ -1,0 +1,34 @@
+// The kernels for AVX-512 as on Skylake servers and later.
+#include <immintrin.h>
+#include <string.h>
+
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi2"))),         \
+                             apply_to = function)
+#else
+#pragma GCC target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi2,tune=skylake-avx512,prefer-vector-width=512")
+#endif
+
+#define LANES 16
+#define KERNELS kernels_avx512
+#include "simd.h"
+
+FORMULA real min_real(real a, real b) { return _mm512_min_ps(a, b); }
+FORMULA real max_real(real a, real b) { return _mm512_max_ps(a, b); }
+FORMULA real rsqrt_fast(real x) { return _mm512_rsqrt14_ps(x); }
+FORMULA real rcp_fast(real x) { return _mm512_rcp14_ps(x); }
+FORMULA float sqrt_float(float x) { return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(x))); }
+
+FORMULA ints load_u8(const void *at) { return (ints)_mm512_cvtepu8_epi32(_mm_loadu_si128(at)); }
+FORMULA ints load_u16(const void *at) { return (ints)_mm512_cvtepu16_epi32(_mm256_loadu_si256(at)); }
+FORMULA void store_u8(void *at, ints codes) { _mm_storeu_si128(at, _mm512_cvtepi32_epi8((__m512i)codes)); }
+
+FORMULA void store_u16(void *at, ints codes) {
+  _mm256_storeu_si256(at, _mm512_cvtepi32_epi16((__m512i)codes));
+}
+
+#include "loops.h"
+
+#ifdef __clang__
+#pragma clang attribute pop
+#endif

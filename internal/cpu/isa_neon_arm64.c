@@ -1,0 +1,38 @@
+// The kernels for any 64-bit Arm processor.
+#include <arm_neon.h>
+
+#define LANES 4
+#define KERNELS kernels_neon
+#include "simd.h"
+
+FORMULA real min_real(real a, real b) { return vminnmq_f32(a, b); }
+FORMULA real max_real(real a, real b) { return vmaxnmq_f32(a, b); }
+FORMULA float sqrt_float(float x) { return vget_lane_f32(vsqrt_f32(vdup_n_f32(x)), 0); }
+
+// The estimates have 8 bits, so each takes one Newton step.
+FORMULA real rsqrt_fast(real x) {
+  real estimate = vrsqrteq_f32(x);
+  return estimate * vrsqrtsq_f32(x, estimate * estimate);
+}
+
+FORMULA real rcp_fast(real x) {
+  real estimate = vrecpeq_f32(x);
+  return estimate * vrecpsq_f32(x, estimate);
+}
+
+FORMULA ints load_u8(const void *at) {
+  return (ints)vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(*(const u32 *)at))));
+}
+
+FORMULA ints load_u16(const void *at) { return (ints)vmovl_u16(vreinterpret_u16_u8(vld1_u8(at))); }
+
+FORMULA void store_u8(void *at, ints codes) {
+  uint16x4_t words = vmovn_u32((uint32x4_t)codes);
+  *(u32 *)at = vget_lane_u32(vreinterpret_u32_u8(vmovn_u16(vcombine_u16(words, words))), 0);
+}
+
+FORMULA void store_u16(void *at, ints codes) {
+  vst1_u8(at, vreinterpret_u8_u16(vmovn_u32((uint32x4_t)codes)));
+}
+
+#include "loops.h"

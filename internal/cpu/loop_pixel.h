@@ -1,0 +1,26 @@
+// Copy and Mix.
+#pragma once
+#include "rows.h"
+
+static void copy_tile(const void *arg, Tile tile) {
+  const Copy *job = arg;
+  for (int y = tile.y0; y < tile.y1; y++)
+    memcpy(row_at(&job->out, y) + tile.x0, row_at(&job->in, y) + tile.x0, tile.x1 - tile.x0);
+}
+
+static void mix_tile(const void *arg, Tile tile) {
+  const Mix *job = arg;
+  Row in[3] = {0}, out;
+  for (int y = tile.y0; y < tile.y1; y++)
+    for (int x = tile.x0; x < tile.x1; x += TILE_WIDTH) {
+      int n = min_int(tile.x1 - x, TILE_WIDTH);
+      for (int c = 0; c < 3 && job->in[c].addr; c++)
+        load_span(in[c].at, &job->in[c], x, y, n);
+      for (int c = 0; c < 3 && job->out[c].addr; c++) {
+        const float *m = job->matrix[c], weights[4] = {m[0], m[1], m[2], m[3]};
+        for (int i = 0; i < n; i += LANES)
+          store(out.at + i, mix(weights, load(in[0].at + i), load(in[1].at + i), load(in[2].at + i)));
+        store_span(&job->out[c], x, y, n, out.at);
+      }
+    }
+}

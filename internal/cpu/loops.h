@@ -1,0 +1,18 @@
+// Every kernel, compiled once for each instruction set.
+#include "loop_pixel.h"
+#include "loop_noise.h"
+#include "loop_tv.h"
+#include "loop_linear.h"
+#include "loop_restrict.h"
+
+const Kernels KERNELS = {
+    .copy = copy_tile,
+    .mix = mix_tile,
+    .tally_noise = tally_noise_tile,
+    .conclude_noise = conclude_noise_tile,
+    .smooth_tv = smooth_tv_tile,
+    .freeze_tv = freeze_tv_tile,
+    .restrict_tv = restrict_tv_tile,
+    .relax = relax_tile,
+    .restrict_system = restrict_tile,
+};

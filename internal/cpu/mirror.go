@@ -1,0 +1,18 @@
+package cpu
+
+// #include "jobs.h"
+import "C"
+
+import "github.com/mgvision/mgvision/internal/compute"
+
+// mirrors pairs each job with its C struct. A test compares their layouts; it cannot name C's types itself.
+var mirrors = [][2]any{
+	{compute.Copy{}, C.Copy{}},
+	{compute.Mix{}, C.Mix{}},
+	{compute.NoiseSurvey{}, C.NoiseSurvey{}},
+	{compute.Noise{}, C.Noise{}},
+	{compute.TVSmoothing{}, C.TVSmoothing{}},
+	{compute.TVLinearization{}, C.TVLinearization{}},
+	{compute.Relaxation{}, C.Relaxation{}},
+	{compute.Restriction{}, C.Restriction{}},
+}

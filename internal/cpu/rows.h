@@ -1,0 +1,165 @@
+// Moving runs of samples between planes of any encoding and rows of floats. No access leaves the plane.
+#pragma once
+#include "formula_sample.h"
+
+// Room in a row for a tile, the halo on both its sides, and rounding up to a pair of vectors.
+enum { MAX_HALO = 16, ROW_FLOATS = TILE_WIDTH + 2 * MAX_HALO };
+
+// A row with a margin, so that reading a neighbour of the first or last sample stays inside it.
+typedef struct {
+  float before[16], at[ROW_FLOATS], after[16];
+} ALIGNED Row;
+
+// How many of the n samples from x vectors can carry, where a lane is `step` bytes. A lane also
+// covers the other components that follow its sample, which the plane's last sample may not have.
+FORMULA int vector_reach(const Plane *plane, int x, int n, int sample_bytes) {
+  if (plane->step > sample_bytes && x + n == plane->width)
+    n--;
+  return n >= LANES ? n : 0;
+}
+
+FORMULA ints load_lanes(const uint8_t *at, int step) {
+  return step == 1 ? load_u8(at) : step == 2 ? load_u16(at) : (ints)load(at);
+}
+
+FORMULA void store_lanes(uint8_t *at, int step, ints lanes) {
+  if (step == 1)
+    store_u8(at, lanes);
+  else if (step == 2)
+    store_u16(at, lanes);
+  else
+    store(at, (real)lanes);
+}
+
+FORMULA ints swap_lane_bytes(ints codes) { return (codes >> 8 | codes << 8) & 0xffff; }
+
+// A constant encoding and step let the compiler reduce each call to one loop. The last vector
+// overlaps the one before it.
+FORMULA void load_as(float *out, Plane plane, int x, int y, int n, int encoding, int step) {
+  plane.encoding = encoding, plane.step = step;
+  int bytes = encoding == ENCODING_FLOAT32 ? 4 : encoding == ENCODING_UINT8 ? 1 : 2, shift = plane.shift;
+  int reach = step == 1 || step == 2 || step == 4 ? vector_reach(&plane, x, n, bytes) : 0;
+  const uint8_t *from = row_at(&plane, y) + x * step;
+  for (int next = 0; next < reach; next += LANES) {
+    int i = min_int(next, reach - LANES);
+    ints lanes = load_lanes(from + i * step, step);
+    if (step > bytes)
+      lanes &= bytes == 1 ? 0xff : 0xffff;
+    if (bytes == 2)
+      lanes = encoding == ENCODING_UINT16BE ? swap_lane_bytes(lanes) : lanes >> shift;
+    store(out + i, bytes == 4 ? (real)lanes : to_real(lanes));
+  }
+  for (int i = reach; i < n; i++)
+    out[i] = load_sample(&plane, x + i, y);
+}
+
+FORMULA ints to_codes(real values, float max) {
+  return to_ints(min_real(max_real(values, splat(0)), splat(max)) + ROUNDER - ROUNDER);
+}
+
+FORMULA void store_as(Plane plane, int x, int y, int n, const float *in, int encoding, int step) {
+  plane.encoding = encoding, plane.step = step;
+  int bytes = encoding == ENCODING_FLOAT32 ? 4 : encoding == ENCODING_UINT8 ? 1 : 2, shift = plane.shift;
+  int reach = step == 1 || step == 2 || step == 4 ? vector_reach(&plane, x, n, bytes) : 0;
+  uint8_t *to = row_at(&plane, y) + x * step;
+  for (int next = 0; next < reach; next += LANES) {
+    int i = min_int(next, reach - LANES);
+    ints lanes = bytes == 4 ? (ints)load(in + i) : to_codes(load(in + i), plane.max);
+    if (bytes == 2)
+      lanes = encoding == ENCODING_UINT16BE ? swap_lane_bytes(lanes) : lanes << shift;
+    if (step > bytes)
+      lanes |= load_lanes(to + i * step, step) & (bytes == 1 ? ~0xff : ~0xffff);
+    store_lanes(to + i * step, step, lanes);
+  }
+  for (int i = reach; i < n; i++)
+    store_sample(&plane, x + i, y, in[i]);
+}
+
+// Every third sample of a Packed10 row has the same place in its word, `step` words further on.
+static void load_packed10(float *out, const Plane *plane, int x, int y, int n) {
+  int step = plane->step;
+  for (int phase = 0; phase < 3; phase++) {
+    int at = (x + phase) * step + plane->shift, shift = at % 3 * 10;
+    const u32 *word = (const u32 *)row_at(plane, y) + at / 3;
+    for (int i = phase; i < n; i += 3, word += step)
+      out[i] = (int)(*word >> shift & 1023);
+  }
+}
+
+static void store_packed10(const Plane *plane, int x, int y, int n, const float *in) {
+  int32_t codes[ROW_FLOATS] ALIGNED;
+  for (int i = 0; i < n; i += LANES)
+    store(codes + i, (real)to_codes(load(in + i), 1023));
+  int step = plane->step;
+  for (int phase = 0; phase < 3; phase++) {
+    int at = (x + phase) * step + plane->shift, shift = at % 3 * 10;
+    u32 *word = (u32 *)row_at(plane, y) + at / 3;
+    for (int i = phase; i < n; i += 3, word += step)
+      replace_bits(word, 1023u << shift, codes[i] << shift);
+  }
+}
+
+#define LAYOUT(encoding, step) ((encoding) << 8 | (step))
+#define EACH_LAYOUT(CASE)                                                                                    \
+  CASE(ENCODING_UINT8, 1) CASE(ENCODING_UINT8, 2) CASE(ENCODING_UINT8, 3) CASE(ENCODING_UINT8, 4)            \
+  CASE(ENCODING_UINT16LE, 2) CASE(ENCODING_UINT16LE, 4) CASE(ENCODING_UINT16LE, 8)                           \
+  CASE(ENCODING_UINT16BE, 2) CASE(ENCODING_FLOAT32, 4)
+
+// Reads the n samples from (x, y), all inside the plane.
+static void load_span(float *out, const Plane *plane, int x, int y, int n) {
+  switch (LAYOUT(plane->encoding, plane->step)) {
+#define LOAD_CASE(encoding, step)                                                                            \
+  case LAYOUT(encoding, step):                                                                               \
+    load_as(out, *plane, x, y, n, encoding, step);                                                           \
+    return;
+    EACH_LAYOUT(LOAD_CASE)
+  }
+  if (plane->encoding == ENCODING_PACKED10)
+    load_packed10(out, plane, x, y, n);
+  else
+    for (int i = 0; i < n; i++)
+      out[i] = load_sample(plane, x + i, y);
+}
+
+// Writes the n samples from (x, y), all inside the plane. `in` is readable up to a whole vector.
+static void store_span(const Plane *plane, int x, int y, int n, const float *in) {
+  switch (LAYOUT(plane->encoding, plane->step)) {
+#define STORE_CASE(encoding, step)                                                                           \
+  case LAYOUT(encoding, step):                                                                               \
+    store_as(*plane, x, y, n, in, encoding, step);                                                           \
+    return;
+    EACH_LAYOUT(STORE_CASE)
+  }
+  if (plane->encoding == ENCODING_PACKED10)
+    store_packed10(plane, x, y, n, in);
+  else
+    for (int i = 0; i < n; i++)
+      store_sample(plane, x + i, y, in[i]);
+}
+
+static inline void fill(float *out, int n, float value) {
+  for (int i = 0; i < n; i++)
+    out[i] = value;
+}
+
+// Reads the n samples from (x, y), with `outside` for those that the plane lacks.
+static void load_row(float *out, const Plane *plane, int x, int y, int n, float outside) {
+  int first = clamp_int(-x, 0, n), end = clamp_int(plane->width - x, first, n);
+  if (!plane->addr || y < 0 || y >= plane->height)
+    end = first;
+  fill(out, first, outside);
+  if (end > first)
+    load_span(out + first, plane, x + first, y, end - first);
+  fill(out + end, n - end, outside);
+}
+
+// Asks for the n samples from (x, y) ahead of their use. A tile's rows are too short and too far
+// apart for the processor to foresee them.
+FORMULA void prefetch_row(const Plane *plane, int x, int y, int n) {
+  if (!plane->addr || y < 0 || y >= plane->height || plane->encoding == ENCODING_PACKED10)
+    return;
+  const uint8_t *row = row_at(plane, y);
+  int end = min_int(x + n, plane->width) * plane->step;
+  for (int at = max_int(x, 0) * plane->step & ~63; at < end; at += 64)
+    __builtin_prefetch(row + at, 0, 2);
+}

@@ -1,0 +1,69 @@
+// Vector types, and the operations that need no intrinsics. An isa_*.c file defines LANES, includes
+// this, supplies the functions declared at the end, and then includes loops.h.
+#pragma once
+#include <string.h>
+#include "kernels.h"
+
+#define FORMULA static inline __attribute__((always_inline))
+#define UNROLL _Pragma("GCC unroll 64")
+#define ALIGNED __attribute__((aligned(64)))
+
+typedef float real __attribute__((vector_size(4 * LANES)));
+typedef int32_t ints __attribute__((vector_size(4 * LANES)));
+
+// Memory of any alignment and any declared type.
+typedef uint16_t u16 __attribute__((aligned(1), may_alias));
+typedef uint32_t u32 __attribute__((aligned(1), may_alias));
+typedef float f32 __attribute__((aligned(1), may_alias));
+typedef real real_in_memory __attribute__((aligned(1), may_alias));
+
+FORMULA real load(const void *at) { return *(const real_in_memory *)at; }
+FORMULA void store(void *at, real value) { *(real_in_memory *)at = value; }
+FORMULA real splat(float value) { return value - (real){0}; }
+FORMULA real to_real(ints value) { return __builtin_convertvector(value, real); }
+FORMULA ints to_ints(real value) { return __builtin_convertvector(value, ints); }
+FORMULA real choose(ints mask, real yes, real no) { return (real)((mask & (ints)yes) | (~mask & (ints)no)); }
+
+FORMULA void add_atomic(uint32_t *sum, uint32_t value) { __atomic_fetch_add(sum, value, __ATOMIC_RELAXED); }
+FORMULA void replace_bits(u32 *word, uint32_t mask, uint32_t bits) { *word = (*word & ~mask) | bits; }
+
+// EACH_LANE(F) is F(0), F(1), … F(LANES − 1).
+#if LANES == 4
+#define EACH_LANE(F) F(0), F(1), F(2), F(3)
+#elif LANES == 8
+#define EACH_LANE(F) F(0), F(1), F(2), F(3), F(4), F(5), F(6), F(7)
+#else
+#define EACH_LANE(F)                                                                                         \
+  F(0), F(1), F(2), F(3), F(4), F(5), F(6), F(7), F(8), F(9), F(10), F(11), F(12), F(13), F(14), F(15)
+#endif
+
+// Lane i of the result is lane PICK(i) of a followed by b.
+#ifdef __clang__
+#define SHUFFLE(a, b, PICK) __builtin_shufflevector(a, b, EACH_LANE(PICK))
+#else
+#define SHUFFLE(a, b, PICK) __builtin_shuffle(a, b, (ints){EACH_LANE(PICK)})
+#endif
+
+#define LANE(i) (i)
+#define EVEN_LANE(i) (2 * (i))
+#define ODD_LANE(i) (2 * (i) + 1)
+#define ZIP_LOW_LANE(i) ((i) / 2 + (i) % 2 * LANES)
+#define ZIP_HIGH_LANE(i) (ZIP_LOW_LANE(i) + LANES / 2)
+
+FORMULA ints lane_numbers(void) { return (ints){EACH_LANE(LANE)}; }
+FORMULA real evens(real a, real b) { return SHUFFLE(a, b, EVEN_LANE); }
+FORMULA real odds(real a, real b) { return SHUFFLE(a, b, ODD_LANE); }
+FORMULA real zip_low(real even, real odd) { return SHUFFLE(even, odd, ZIP_LOW_LANE); }
+FORMULA real zip_high(real even, real odd) { return SHUFFLE(even, odd, ZIP_HIGH_LANE); }
+
+FORMULA int round_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
+
+FORMULA real min_real(real a, real b);
+FORMULA real max_real(real a, real b);
+FORMULA real rsqrt_fast(real x); // to 11 bits or more; zero at infinity
+FORMULA real rcp_fast(real x);   // to 11 bits or more
+FORMULA float sqrt_float(float x);
+FORMULA ints load_u8(const void *at);
+FORMULA ints load_u16(const void *at);
+FORMULA void store_u8(void *at, ints codes);  // codes must fit
+FORMULA void store_u16(void *at, ints codes); // codes must fit

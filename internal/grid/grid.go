@@ -1,0 +1,46 @@
+// Package grid holds a plane's samples as float64 in Go's memory, for checking what devices compute.
+// It is plain and slow, and has no place on the frame path.
+package grid
+
+import "github.com/mgvision/mgvision/internal/compute"
+
+// Grid is a plane of float64 samples, row after row.
+type Grid struct {
+	compute.Size
+	Values []float64
+}
+
+// Tabulate returns the grid of a function's values, which it asks for in reading order.
+func Tabulate(size compute.Size, value func(x, y int) float64) Grid {
+	g := Grid{size, make([]float64, size.Area())}
+	for i := range g.Values {
+		g.Values[i] = value(i%size.Width, i/size.Width)
+	}
+	return g
+}
+
+// Has reports whether the place is inside the grid.
+func (g Grid) Has(x, y int) bool { return x >= 0 && y >= 0 && x < g.Width && y < g.Height }
+
+// At returns a sample, or zero outside the grid.
+func (g Grid) At(x, y int) float64 {
+	if !g.Has(x, y) {
+		return 0
+	}
+	return g.Values[y*g.Width+x]
+}
+
+// Set changes a sample.
+func (g Grid) Set(x, y int, value float64) { g.Values[y*g.Width+x] = value }
+
+// Each visits the samples in reading order.
+func (g Grid) Each(visit func(x, y int, value float64)) {
+	for i, value := range g.Values {
+		visit(i%g.Width, i/g.Width, value)
+	}
+}
+
+// Map returns the grid of a function of each sample.
+func (g Grid) Map(change func(x, y int, value float64) float64) Grid {
+	return Tabulate(g.Size, func(x, y int) float64 { return change(x, y, g.At(x, y)) })
+}
