@@ -1,0 +1,106 @@
+package picture
+
+import (
+	"fmt"
+	"io"
+)
+
+// Extensions lists, for messages, the file name endings that a Writer knows.
+const Extensions = ".png, .tif, .jpg, .pgm or .ppm"
+
+// A fileType is a file format that can be written.
+type fileType struct {
+	name  string
+	depth int
+	alpha bool
+	stack bool
+	write func(*Writer, *Picture) error
+}
+
+var (
+	jpegType = fileType{name: "JPEG", depth: 8, write: writeJPEG}
+	tiffType = fileType{name: "TIFF", depth: 16, alpha: true, stack: true, write: writeTIFFPage}
+
+	fileTypes = map[string]fileType{
+		".png":  {name: "PNG", depth: 16, alpha: true, write: writePNG},
+		".jpg":  jpegType,
+		".jpeg": jpegType,
+		".tif":  tiffType,
+		".tiff": tiffType,
+		".pgm":  {name: "PGM", depth: 16, write: writePGM},
+		".ppm":  {name: "PPM", depth: 16, write: writePPM},
+		".pnm":  {name: "PNM", depth: 16, write: writePNM},
+	}
+)
+
+// CanWrite reports whether path's extension, in any case, names a format that
+// a Writer knows.
+func CanWrite(path string) bool {
+	_, ok := fileTypes[extension(path)]
+	return ok
+}
+
+// Writer encodes a known number of pictures as one file, a page at a time.
+type Writer struct {
+	out   io.Writer
+	kind  fileType
+	left  int   // pages still to come
+	bytes int64 // written so far; only TIFF counts them
+}
+
+// NewWriter returns a Writer of the format that name's extension asks for.
+// The file is complete after that many calls of Write.
+func NewWriter(out io.Writer, name string, pages int) (*Writer, error) {
+	kind, ok := fileTypes[extension(name)]
+	if !ok {
+		return nil, fmt.Errorf("the extension names no picture format; end the name in %s", Extensions)
+	}
+	if pages > 1 && !kind.stack {
+		return nil, fmt.Errorf("%s holds one picture, and the stack has %d; end the name in .tif", kind.name, pages)
+	}
+	return &Writer{out: out, kind: kind, left: pages}, nil
+}
+
+// Losses says what the format cannot keep of p, a sentence for each thing.
+func (w *Writer) Losses(p *Picture) []string {
+	var losses []string
+	if depth := p.Format.Depth(); depth > w.kind.depth {
+		losses = append(losses, fmt.Sprintf("%s holds %d of the picture's %d bits; .png and .tif keep them all", w.kind.name, w.kind.depth, depth))
+	}
+	if !w.kind.alpha && !p.Opaque() {
+		losses = append(losses, w.kind.name+" holds no transparency; .png and .tif keep it")
+	}
+	return losses
+}
+
+// Write encodes the next page.
+func (w *Writer) Write(p *Picture) error {
+	if w.left < 1 {
+		return fmt.Errorf("more pages than the %s file was opened for", w.kind.name)
+	}
+	w.left--
+	return w.kind.write(w, p)
+}
+
+// writeAll writes the parts one after another.
+func (w *Writer) writeAll(parts ...[]byte) error {
+	for _, part := range parts {
+		if _, err := w.out.Write(part); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// profile returns p's ICC profile if it describes samples like p's. That of a
+// CMYK file, for one, does not describe the RGB picture read from it.
+func (p *Picture) profile() []byte {
+	space := "RGB "
+	if p.Format.Gray() {
+		space = "GRAY"
+	}
+	if icc := p.Metadata.profile; len(icc) >= 20 && string(icc[16:20]) == space {
+		return icc
+	}
+	return nil
+}
