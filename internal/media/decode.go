@@ -1,0 +1,197 @@
+package media
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/go-gst/go-glib/glib"
+	"github.com/go-gst/go-gst/gst"
+)
+
+// decodedCaps are the streams that the decoder hands over as they are.
+const decodedCaps = "video/x-raw;audio/x-raw;text/x-raw;application/x-ssa;application/x-ass;subpicture/x-dvd;subpicture/x-dvb;subpicture/x-pgs"
+
+// decoder is a pipeline that starts with a file or a URI. Its streams are held
+// until start, so that a muxer has all of its inputs before the first buffer.
+type decoder struct {
+	*pipeline
+	source   *gst.Element
+	handlers []glib.SignalHandle
+
+	streams     []*stream
+	video       *stream
+	info        VideoInfo
+	orientation string // the video's image-orientation tag
+
+	mu       sync.Mutex
+	held     map[string]bool // by pad name
+	added    []*stream       // not yet in streams
+	complete atomic.Bool
+}
+
+// openDecoder finds input's streams. Those that match the caps in keep are
+// left encoded. Close the decoder after use.
+func openDecoder(ctx context.Context, input string, keep []string, notice func(string)) (*decoder, error) {
+	uri, name, err := locate(input)
+	if err != nil {
+		return nil, err
+	}
+	p, err := newPipeline(name, notice)
+	if err != nil {
+		return nil, err
+	}
+	c, err := p.add(element("uridecodebin", "uri", uri, "caps", strings.Join(append([]string{decodedCaps}, keep...), ";")))
+	if err != nil {
+		return nil, err
+	}
+	d := &decoder{pipeline: p, source: c[0], held: map[string]bool{}}
+	if err := d.findStreams(ctx); err != nil {
+		d.close()
+		return nil, err
+	}
+	return d, nil
+}
+
+func (d *decoder) findStreams(ctx context.Context) error {
+	// Element.Connect writes the element's type to an unguarded global table.
+	// The object's Connect does not, and serves handlers without arguments.
+	for signal, handler := range map[string]func(){
+		"pad-added":    d.holdNewPads,
+		"no-more-pads": func() { d.complete.Store(true) },
+	} {
+		handle, err := d.source.Object.Connect(signal, handler)
+		if err != nil {
+			return err
+		}
+		d.handlers = append(d.handlers, handle)
+	}
+	if err := d.play(ctx); err != nil {
+		return err
+	}
+	if err := d.await(ctx, &d.complete); err != nil {
+		return err
+	}
+	d.streams = d.takeAdded()
+	i := slices.IndexFunc(d.streams, func(s *stream) bool { return s.kind() == "video" })
+	if i < 0 {
+		if err := d.lacks("video/", "image/"); err != nil {
+			return err
+		}
+		return d.errorf("it has no video stream")
+	}
+	d.video = d.streams[i]
+	if err := d.await(ctx, d.video.arrived); err != nil {
+		return err
+	}
+	if !d.video.pad.HasCurrentCaps() {
+		return d.errorf("%w", errNoFrames)
+	}
+	d.orientation = orientationOf(d.video.pad)
+	var err error
+	d.info, err = parseVideoCaps(d.video.caps())
+	return err
+}
+
+var errNoFrames = errors.New("no frame could be decoded; check that the file is whole")
+
+// await reads the bus until flag is set, and once more after that.
+func (d *decoder) await(ctx context.Context, flag *atomic.Bool) error {
+	for !flag.Load() {
+		if err := d.poll(ctx, 2*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	return d.poll(ctx, 0)
+}
+
+func (d *decoder) holdNewPads() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	pads, err := d.source.GetSrcPads()
+	if err != nil {
+		d.failures.report(d.errorf("%w", err))
+	}
+	for _, pad := range pads {
+		if name := pad.GetName(); !d.held[name] {
+			d.held[name] = true
+			d.added = append(d.added, hold(pad))
+		}
+	}
+}
+
+func (d *decoder) takeAdded() []*stream {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	added := d.added
+	d.added = nil
+	return added
+}
+
+// lacks returns the first missing plugin for a media type with such a prefix.
+func (d *decoder) lacks(prefixes ...string) error {
+	for _, m := range d.missing {
+		if slices.ContainsFunc(prefixes, m.is) {
+			return d.errorf("%w", m)
+		}
+	}
+	return nil
+}
+
+// start lets every stream flow into its branch.
+func (d *decoder) start(ctx context.Context) error {
+	if err := d.playAdded(ctx); err != nil {
+		return err
+	}
+	for _, s := range d.streams {
+		if s.branch != nil {
+			if err := link(s.pad, s.branch); err != nil {
+				return d.errorf("its %s: %w", s.kind(), err)
+			}
+		}
+	}
+	for _, s := range d.streams {
+		s.pad.RemoveProbe(s.probe)
+	}
+	d.onPoll = d.followChanges
+	return nil
+}
+
+// followChanges gives each stream that appears midway, as in a broadcast that
+// changes its programme, the branch of the stream that it replaces.
+func (d *decoder) followChanges() {
+	for _, s := range d.takeAdded() {
+		for _, old := range d.streams {
+			if old.branch != nil && !old.branch.IsLinked() && s.pad.Link(old.branch) == gst.PadLinkOK {
+				break
+			}
+		}
+		if !s.pad.IsLinked() {
+			d.say("%s: a stream of %s that starts midway is left out", d.input, s.kind())
+		}
+		s.pad.RemoveProbe(s.probe)
+	}
+}
+
+// fraction returns how much of the video has been decoded, or -1 if its length
+// is unknown.
+func (d *decoder) fraction() float64 {
+	hasPosition, position := d.video.branch.PeerQueryPosition(gst.FormatTime)
+	hasLength, length := d.video.branch.PeerQueryDuration(gst.FormatTime)
+	if !hasPosition || !hasLength || position < 0 || length <= 0 {
+		return -1
+	}
+	return min(float64(position)/float64(length), 1)
+}
+
+func (d *decoder) close() {
+	d.pipeline.close()
+	d.onPoll = nil
+	for _, handle := range d.handlers {
+		d.source.HandlerDisconnect(handle) // the handlers would keep the pipeline alive
+	}
+}

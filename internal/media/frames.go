@@ -1,0 +1,94 @@
+package media
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/go-gst/go-gst/gst"
+
+	"github.com/mgvision/mgvision/internal/picture"
+)
+
+// ErrEnough, returned by the callback of EachFrame, ends it early without error.
+var ErrEnough = errors.New("enough frames")
+
+// Branch is one way through which EachFrame sends every frame.
+type Branch struct {
+	// Elements must give one frame for each frame, without delay. There may be none.
+	Elements []Element
+	// Format is what the result is converted to. Empty leaves it as it is, for
+	// a caller that reads only metas.
+	Format picture.Format
+}
+
+// EachFrame decodes the video of input, a path or a URI, and turns it upright.
+// It calls visit for each frame in order, with that frame as each branch gives it.
+func EachFrame(ctx context.Context, input string, branches []Branch, observer Observer, visit func([]Frame) error) error {
+	d, err := openDecoder(ctx, input, nil, observer.Notice)
+	if err != nil {
+		return err
+	}
+	defer d.close()
+	sinks, err := addBranches(d, branches)
+	if err != nil {
+		return err
+	}
+	if err := d.start(ctx); err != nil {
+		return err
+	}
+	for frames := 0; ; frames++ {
+		observer.progress(frames, d.fraction())
+		ended, err := d.visitNext(ctx, sinks, visit)
+		switch {
+		case errors.Is(err, ErrEnough):
+			return nil
+		case ended && frames == 0:
+			return d.errorf("%w", errNoFrames)
+		case ended || err != nil:
+			return err
+		}
+	}
+}
+
+func addBranches(d *decoder, branches []Branch) ([]*gst.Element, error) {
+	turn, _ := upright(d.info, d.orientation)
+	head, err := d.add(append(turn, element("tee"))...)
+	if err != nil {
+		return nil, err
+	}
+	d.video.branch = head.sink()
+	var sinks []*gst.Element
+	for _, b := range branches {
+		elements := slices.Concat([]Element{frameQueue, element("videoconvert")}, b.Elements)
+		if b.Format != "" {
+			elements = append(elements, element("videoconvert"), capsFilter("video/x-raw,format=%s", b.Format))
+		}
+		c, err := d.add(append(elements, frameSink)...)
+		if err != nil {
+			return nil, err
+		}
+		if err := head.last().Link(c[0]); err != nil {
+			return nil, err
+		}
+		sinks = append(sinks, c.last())
+	}
+	return sinks, nil
+}
+
+func (p *pipeline) visitNext(ctx context.Context, sinks []*gst.Element, visit func([]Frame) error) (ended bool, err error) {
+	frames := make([]Frame, len(sinks))
+	for i, sink := range sinks {
+		frame, release, err := p.pull(ctx, sink)
+		if errors.Is(err, io.EOF) {
+			return true, nil
+		}
+		if err != nil {
+			return false, err
+		}
+		defer release() //nolint:gocritic // each frame is held until visit has seen them all
+		frames[i] = frame
+	}
+	return false, visit(frames)
+}

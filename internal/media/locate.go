@@ -1,0 +1,48 @@
+package media
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+)
+
+var uriStart = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
+
+// LocalPath returns the path that input names, itself or as a file: URI. It
+// reports false for any other URI.
+func LocalPath(input string) (string, bool) {
+	if !uriStart.MatchString(input) {
+		return input, true
+	}
+	if uri, err := url.Parse(input); err == nil && uri.Scheme == "file" {
+		return uri.Path, true
+	}
+	return "", false
+}
+
+// locate returns input's URI, and the name for messages, which has no password.
+func locate(input string) (uri, name string, err error) {
+	path, local := LocalPath(input)
+	if !local {
+		parsed, err := url.Parse(input)
+		if err != nil {
+			return "", "", fmt.Errorf("the input is not a valid URI: %w", errors.Unwrap(err))
+		}
+		return input, parsed.Redacted(), nil
+	}
+	if _, err := os.Stat(path); err != nil {
+		return "", "", fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	}
+	if !filepath.IsAbs(path) {
+		dir, err := os.Getwd()
+		if err != nil {
+			return "", "", err
+		}
+		// Not joined, since cleaning link/.. would change which file is meant.
+		return (&url.URL{Scheme: "file", Path: dir + "/" + path}).String(), path, nil
+	}
+	return (&url.URL{Scheme: "file", Path: path}).String(), path, nil
+}
