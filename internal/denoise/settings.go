@@ -22,6 +22,7 @@ type Settings struct {
 	Strength       float64 // multiple of the weight that the noise calls for; 0 changes nothing
 	ChromaStrength float64 // further multiple for the colour components
 	Sigma          float64 // in 1/255 of full scale; negative estimates it
+	Temporal       bool
 	Preset         Preset
 	Smoother       compute.Smoother
 	Cycles         int // less than 1 takes the preset's

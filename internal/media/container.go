@@ -83,6 +83,8 @@ var (
 	opus   = audioCopy{"audio/x-opus,channel-mapping-family=[0,1]", ""}
 	vorbis = audioCopy{"audio/x-vorbis", ""}
 	pcm    = audioCopy{"audio/x-raw,format={U8,S16LE,S16BE,S24LE,S24BE,S32LE,S32BE}", "audioconvert"}
+
+	stereoPCM = audioCopy{pcm.caps + ",channels=[1,2]", pcm.parser}
 )
 
 // audioCodec encodes the sound that cannot be copied.
@@ -136,7 +138,7 @@ var containers = []container{
 	{
 		// AVI has no timestamps for the reordering that B-frames need.
 		extensions: []string{".avi"}, muxer: "avimux", codecs: []videoCodec{x264("option-string", "bframes=0")}, fixedRate: true,
-		copies: []audioCopy{aac, mp3, mp2, ac3, pcm}, audio: aacEncoder,
+		copies: []audioCopy{aac, mp3, mp2, ac3, stereoPCM}, audio: aacEncoder,
 	},
 	{
 		extensions: []string{".ts"}, muxer: "mpegtsmux", pads: "sink_%d", codecs: []videoCodec{x264()},

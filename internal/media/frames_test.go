@@ -122,5 +122,9 @@ func TestHTTPInput(t *testing.T) {
 	if output, _ := convert(t, server.URL+"/clip", ".y4m"); len(inspect(t, output).pictures) != 10 {
 		t.Error("frames are missing")
 	}
-	wantError(t, Transcode(t.Context(), server.URL+"/absent", filepath.Join(t.TempDir(), "out.y4m"), element("identity"), Observer{}), "404")
+	absent := strings.Replace(server.URL, "://", "://name:secret@", 1) + "/absent"
+	err := Transcode(t.Context(), absent, filepath.Join(t.TempDir(), "out.y4m"), element("identity"), Observer{})
+	if err == nil || !strings.Contains(err.Error(), "404") || strings.Contains(err.Error(), "secret") {
+		t.Errorf("got %v; want the status, and no password", err)
+	}
 }

@@ -8,6 +8,7 @@ import "C"
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -88,6 +89,8 @@ func (p *pipeline) explain(r report) error {
 		return fmt.Errorf("%s: cannot be written: %s", p.output, afterTempName(r.text))
 	case r.cause == causeMissingPlugin && len(p.missing) > 0:
 		return p.errorf("%w", p.missing[0])
+	case r.source == sourceName:
+		return p.errorf("cannot be read: %s; check its name and that it can be reached", credentials.ReplaceAllString(r.text, "://"))
 	case r.cause == causeUnknownType:
 		return p.errorf("%w", errUnknownType)
 	case r.cause == causeDamage && strings.HasPrefix(r.source, "y4mdec"):
@@ -97,6 +100,12 @@ func (p *pipeline) explain(r report) error {
 	}
 	return p.errorf("%s: %s", strings.TrimRight(r.source, "0123456789"), r.text)
 }
+
+// sourceName is what uridecodebin calls the element that reads its URI.
+const sourceName = "source"
+
+// credentials matches the user and password of a URI that a message quotes.
+var credentials = regexp.MustCompile(`://[^/\s]*@`)
 
 var errUnknownType = errors.New("neither a picture nor a video of a known format; check that the file is whole")
 
