@@ -1,0 +1,66 @@
+package elements
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/go-gst/go-glib/glib"
+	"github.com/go-gst/go-gst/gst"
+
+	"github.com/mgvision/mgvision/internal/compute"
+	"github.com/mgvision/mgvision/internal/gstbridge"
+)
+
+// class describes one of the elements, whose own settings are an S.
+type class[S any] struct {
+	name, longName, classification, description string
+
+	defaults   S
+	properties []property[S]
+	// writes reports whether these settings give a frame new pixels.
+	writes func(*S) bool
+	// open begins the work on frames of one format, on one device.
+	open func(compute.Device, gstbridge.VideoFormat) (processor[S], error)
+
+	log gstbridge.Category
+}
+
+// processor is an element's work on a stream. Only the streaming thread uses it.
+type processor[S any] interface {
+	// process issues a frame's work to the device.
+	process(*frame, *S) error
+	// conclude follows once the device has finished: it publishes the frame's results, and appends
+	// the element's own figures for the stats property.
+	conclude(*frame, *S, []figure) ([]figure, error)
+	// forget drops what is remembered of earlier frames.
+	forget()
+	close()
+}
+
+// frame is what a processor works on.
+type frame struct {
+	in, out compute.Frame // out only if the class writes
+	writes  bool
+	timing  gstbridge.Timing
+}
+
+// ClassInit implements glib.GoObjectSubclass.
+func (e *element[S]) ClassInit(object *glib.ObjectClass) {
+	c, class := e.class, gst.ToElementClass(object)
+	class.SetMetadata(c.longName, c.classification, c.description, "The mgvision authors")
+	caps := gst.NewCapsFromString(templateCaps())
+	class.AddPadTemplate(gst.NewPadTemplate("sink", gst.PadDirectionSink, gst.PadPresenceAlways, caps))
+	class.AddPadTemplate(gst.NewPadTemplate("src", gst.PadDirectionSource, gst.PadPresenceAlways, caps))
+	object.InstallProperties(slices.Concat(
+		specs(c.properties, c.defaults), specs(deviceProperties, deviceDefaults), []*glib.ParamSpec{statsSpec()}))
+}
+
+// templateCaps leaves the size open, so that a frame past the limits gets an error that names them.
+func templateCaps() string {
+	var names []string
+	for _, format := range compute.Formats {
+		names = append(names, format.Name)
+	}
+	return "video/x-raw, format=(string){" + strings.Join(names, ",") +
+		"}, width=(int)[1,max], height=(int)[1,max], framerate=(fraction)[0/1,max]"
+}

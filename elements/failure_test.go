@@ -1,0 +1,53 @@
+package elements
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/mgvision/mgvision/internal/compute"
+	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gsttest"
+)
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Fatalf("got %v, want an error with %q", err, part)
+		}
+	}
+}
+
+func TestLimitsAreNamed(t *testing.T) {
+	eachElement(t, func(t *testing.T, s subject) {
+		for size, limit := range map[string]string{
+			"width=16385,height=2": "16384", "width=16384,height=4097": "67108864", "width=2000000000,height=2000000000": "16384",
+		} {
+			_, err := gsttest.Play(fmt.Sprintf("fakesrc num-buffers=1 ! video/x-raw,format=ARGB64,framerate=1/1,%s ! %s ! fakesink", size, s.launch))
+			wantError(t, err, "past the limit", limit)
+		}
+	})
+}
+
+func TestShortBufferIsAnError(t *testing.T) {
+	eachElement(t, func(t *testing.T, s subject) {
+		in := clip("I420", small, 1)[0]
+		in.Layout = gsttest.Short
+		_, err := gsttest.New(t, s.launch).TryPush(in)
+		wantError(t, err, "98x66 I420", "smaller than the caps")
+	})
+}
+
+func TestPanicBecomesABusError(t *testing.T) {
+	faulty := &class[struct{}]{
+		name: "faulty", longName: "Faulty", classification: "Filter", description: "Panics",
+		writes: func(*struct{}) bool { return true },
+		open:   func(compute.Device, gstbridge.VideoFormat) (processor[struct{}], error) { panic("out of cheese") },
+	}
+	if err := faulty.register(nil); err != nil {
+		t.Fatal(err)
+	}
+	_, err := gsttest.Play("videotestsrc num-buffers=1 ! faulty ! fakesink")
+	wantError(t, err, "internal error", "out of cheese")
+}

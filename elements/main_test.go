@@ -1,0 +1,71 @@
+package elements
+
+import (
+	"bytes"
+	"log"
+	"reflect"
+	"testing"
+
+	"github.com/mgvision/mgvision/internal/compute"
+	ct "github.com/mgvision/mgvision/internal/computetest"
+	"github.com/mgvision/mgvision/internal/grid"
+	"github.com/mgvision/mgvision/internal/gsttest"
+)
+
+func TestMain(m *testing.M) {
+	if err := Register(); err != nil {
+		log.Fatal(err)
+	}
+	gsttest.AbortOnCriticals()
+	m.Run()
+}
+
+// subject is an element under the tests that all of them must pass.
+type subject struct {
+	factory, launch string
+	readsOnly       bool
+}
+
+func eachElement(t *testing.T, test func(*testing.T, subject)) {
+	for _, s := range []subject{
+		{"mgdenoise", "mgdenoise backend=cpu", false},
+	} {
+		t.Run(s.factory, func(t *testing.T) { test(t, s) })
+	}
+}
+
+// clip returns frames of a noisy picture that moves two pixels a frame.
+func clip(format string, size compute.Size, count int) []gsttest.Frame {
+	scene := ct.Shapes(ct.Size(size.Width+2*count, size.Height))
+	frames := make([]gsttest.Frame, count)
+	for n := range frames {
+		view := grid.Tabulate(size, func(x, y int) float64 { return scene.At(x+2*n, y) })
+		frames[n] = gsttest.Picture(format, ct.Noisy(view, 8, n))
+	}
+	return frames
+}
+
+func changed(frames []gsttest.Frame, change func(*gsttest.Frame)) []gsttest.Frame {
+	out := append([]gsttest.Frame(nil), frames...)
+	for i := range out {
+		change(&out[i])
+	}
+	return out
+}
+
+// sameResults compares pixels and our own metas.
+func sameResults(t *testing.T, what string, got, want []gsttest.Frame) {
+	t.Helper()
+	for i := range want {
+		if !bytes.Equal(got[i].Data, want[i].Data) {
+			t.Errorf("%s: the pixels of frame %d differ", what, i)
+			return
+		}
+		for name, fields := range want[i].Metas {
+			if fields != nil && !reflect.DeepEqual(got[i].Metas[name], fields) {
+				t.Errorf("%s: the %s of frame %d differs", what, name, i)
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package elements
+
+import (
+	"github.com/mgvision/mgvision/internal/compute"
+	"github.com/mgvision/mgvision/internal/denoise"
+	"github.com/mgvision/mgvision/internal/gstbridge"
+)
+
+type denoiseSettings = denoise.Settings
+
+var denoiseClass = &class[denoiseSettings]{
+	name:           "mgdenoise",
+	longName:       "Multigrid denoiser",
+	classification: "Filter/Effect/Video",
+	description:    "Removes noise by total variation, solved by nonlinear multigrid",
+
+	defaults: denoise.Defaults(),
+	properties: []property[denoiseSettings]{
+		number("strength", "Multiple of the denoising that the noise level calls for; 0 passes every byte unchanged",
+			0, 100, func(s *denoiseSettings) *float64 { return &s.Strength }),
+		number("chroma-strength", "Further multiple for colour; 0 leaves colour as it is",
+			0, 100, func(s *denoiseSettings) *float64 { return &s.ChromaStrength }),
+		number("sigma", "Noise deviation in 1/255 of full scale, at any depth; -1 estimates it for each plane",
+			-1, 255, func(s *denoiseSettings) *float64 { return &s.Sigma }),
+		toggle("temporal", "Also average along the motion; false keeps no state at all",
+			func(s *denoiseSettings) *bool { return &s.Temporal }),
+		enumeration("preset", "How much work a frame gets", "MgDenoisePreset", choices{
+			denoise.Fast:     {Nick: "fast", Description: "The least work that gives a clean picture"},
+			denoise.Balanced: {Nick: "balanced", Description: "Close to the best, in real time"},
+			denoise.Best:     {Nick: "best", Description: "The converged solution"},
+		}, func(s *denoiseSettings) *denoise.Preset { return &s.Preset }),
+		enumeration("smoother", "How the solver relaxes each grid", "MgDenoiseSmoother", choices{
+			compute.RedBlack: {Nick: "red-black", Description: "Over-relaxed red-black Gauss-Seidel, the fastest"},
+			compute.Jacobi:   {Nick: "jacobi", Description: "Damped Jacobi, as in Grossauer and Thoman"},
+		}, func(s *denoiseSettings) *compute.Smoother { return &s.Smoother }),
+		integer("cycles", "V-cycles a frame; -1 takes the preset's",
+			-1, 1000, func(s *denoiseSettings) *int { return &s.Cycles }),
+	},
+	writes: func(s *denoiseSettings) bool { return s.Strength > 0 },
+	open: func(device compute.Device, format gstbridge.VideoFormat) (processor[denoiseSettings], error) {
+		denoiser, err := denoise.New(device, format.Format, format.Size)
+		if err != nil {
+			return nil, err
+		}
+		return denoising{denoiser}, nil
+	},
+}
+
+type denoising struct{ *denoise.Denoiser }
+
+func (d denoising) process(f *frame, s *denoiseSettings) error {
+	if !f.writes {
+		return nil
+	}
+	return d.Process(&f.out, &f.in, *s)
+}
+
+func (d denoising) conclude(_ *frame, _ *denoiseSettings, figures []figure) ([]figure, error) {
+	luma, chroma := d.Sigma()
+	return append(figures, figure{"sigma", luma}, figure{"chroma-sigma", chroma}), nil
+}
+
+func (d denoising) forget() {}
+
+func (d denoising) close() { d.Close() }

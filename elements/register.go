@@ -1,0 +1,43 @@
+// Package elements holds mgvision's GStreamer elements. A Go program calls Register and then uses
+// them by name, like any others; every other program loads the plugin.
+package elements
+
+import (
+	"fmt"
+	"sync"
+
+	"github.com/go-gst/go-gst/gst"
+
+	"github.com/mgvision/mgvision/internal/gstbridge"
+)
+
+// Version is the version of the plugin and the tool.
+const Version = "0.1.0"
+
+// Register initialises GStreamer and makes the elements available in this process, in place of an
+// installed plugin, which would bring a second Go runtime. It may be called any number of times.
+func Register() error { return registerOnce() }
+
+var registerOnce = sync.OnceValue(func() error {
+	gst.Init(nil)
+	return RegisterWith(nil)
+})
+
+// RegisterWith makes the elements part of a plugin. It is for a plugin's entry point; a program
+// calls Register instead.
+func RegisterWith(plugin *gst.Plugin) error {
+	for _, register := range []func(*gst.Plugin) error{denoiseClass.register} {
+		if err := register(plugin); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *class[S]) register(plugin *gst.Plugin) error {
+	c.log = gstbridge.NewCategory(c.name, c.description)
+	if !gst.RegisterElement(plugin, c.name, gst.RankNone, &element[S]{class: c}, gstbridge.ExtendsFilter) {
+		return fmt.Errorf("GStreamer refused to register %s", c.name)
+	}
+	return nil
+}

@@ -1,0 +1,48 @@
+package elements
+
+import (
+	"time"
+
+	"github.com/go-gst/go-glib/glib"
+
+	"github.com/mgvision/mgvision/internal/gstbridge"
+)
+
+// figure is one of an element's own numbers in the stats property.
+type figure struct {
+	name  string
+	value float64
+}
+
+// stats are counted from the element's start, and stay readable after it stops.
+type stats struct {
+	backend, device string
+	frames          uint64
+	total, worst    time.Duration
+	figures         []figure
+}
+
+func statsSpec() *glib.ParamSpec {
+	return gstbridge.NewStructureParam("stats",
+		"The backend and device in use, frames, mean-time and worst-time in nanoseconds, and the element's own figures")
+}
+
+func (s *stats) record(d *device, took time.Duration, figures []figure) {
+	s.backend, s.device = d.backend, d.name
+	s.frames++
+	s.total, s.worst = s.total+took, max(s.worst, took)
+	s.figures = append(s.figures[:0], figures...)
+}
+
+func (s *stats) structure() gstbridge.Structure {
+	out := gstbridge.NewStructure("stats")
+	out.SetString("backend", s.backend)
+	out.SetString("device", s.device)
+	out.SetUint64("frames", s.frames)
+	out.SetUint64("mean-time", uint64(s.total)/max(s.frames, 1))
+	out.SetUint64("worst-time", uint64(s.worst))
+	for _, f := range s.figures {
+		out.SetDouble(f.name, f.value)
+	}
+	return out
+}

@@ -1,0 +1,69 @@
+package gstbridge
+
+// #include "bridge.h"
+import "C"
+
+import (
+	"fmt"
+
+	"github.com/mgvision/mgvision/internal/compute"
+)
+
+// Buffer is a GstBuffer. It holds no reference.
+type Buffer struct{ c *C.GstBuffer }
+
+// NoTime is GST_CLOCK_TIME_NONE.
+const NoTime = ^uint64(0)
+
+// Timing places a buffer in time, in nanoseconds; any of it may be NoTime.
+type Timing struct{ Timestamp, StreamTime, RunningTime, Duration uint64 }
+
+// Timing returns a buffer's times in the element's current segment.
+func (e Element) Timing(b Buffer) Timing {
+	t := Timing{uint64(b.c.pts), NoTime, NoTime, uint64(b.c.duration)}
+	if segment := &e.c.parent.segment; segment.format == C.GST_FORMAT_TIME {
+		t.StreamTime = uint64(C.gst_segment_to_stream_time(segment, C.GST_FORMAT_TIME, b.c.pts))
+		t.RunningTime = uint64(C.gst_segment_to_running_time(segment, C.GST_FORMAT_TIME, b.c.pts))
+	}
+	return t
+}
+
+// MapInput maps a buffer for reading, until Unmap.
+func (e Element) MapInput(b Buffer, format VideoFormat) (compute.Frame, error) {
+	return e.mapFrame(&e.c.in, b, format, C.GST_MAP_READ)
+}
+
+// MapOutput maps a buffer for writing, until Unmap.
+func (e Element) MapOutput(b Buffer, format VideoFormat) (compute.Frame, error) {
+	// Packed components are written one at a time, each around the others.
+	return e.mapFrame(&e.c.out, b, format, C.GST_MAP_READ|C.GST_MAP_WRITE)
+}
+
+func (e Element) mapFrame(mapped *C.GstVideoFrame, b Buffer, format VideoFormat, flags C.GstMapFlags) (compute.Frame, error) {
+	frame := compute.Frame{Format: format.Format, Size: format.Size}
+	fault := C.mg_map_frame(e.c, mapped, b.c, flags)
+	if fault != nil {
+		mapped.buffer = nil
+	}
+	for plane := 0; fault == nil && plane < format.Format.Planes(); plane++ {
+		bytes := format.Format.PlaneBytes(plane, format.Size)
+		fault = C.mg_check_plane(mapped, C.int(plane), C.gsize(bytes.Width), C.int(bytes.Height))
+		frame.Addrs[plane], frame.Strides[plane] = compute.Addr(mapped.data[plane]), int(mapped.info.stride[plane])
+	}
+	if fault != nil {
+		return frame, fmt.Errorf("a buffer of %d bytes is no %dx%d %s frame: %s",
+			C.gst_buffer_get_size(b.c), format.Width, format.Height, format.Format.Name, C.GoString(fault))
+	}
+	frame.Interlaced = mapped.flags&C.GST_VIDEO_FRAME_FLAG_INTERLACED != 0
+	return frame, nil
+}
+
+// Unmap ends whatever mappings the element holds.
+func (e Element) Unmap() {
+	for _, mapped := range [...]*C.GstVideoFrame{&e.c.in, &e.c.out} {
+		if mapped.buffer != nil {
+			C.gst_video_frame_unmap(mapped)
+			mapped.buffer = nil
+		}
+	}
+}

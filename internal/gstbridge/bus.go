@@ -1,0 +1,64 @@
+package gstbridge
+
+// #include <stdlib.h>
+// #include "bridge.h"
+import "C"
+
+import (
+	"fmt"
+	"strings"
+	"unsafe"
+)
+
+type errorKind int
+
+const (
+	internalError errorKind = iota
+	resourceError
+	formatError
+	streamError
+)
+
+func (k errorKind) code() (C.GQuark, C.int) {
+	switch k {
+	case resourceError:
+		return C.gst_resource_error_quark(), C.GST_RESOURCE_ERROR_FAILED
+	case formatError:
+		return C.gst_stream_error_quark(), C.GST_STREAM_ERROR_FORMAT
+	case streamError:
+		return C.gst_stream_error_quark(), C.GST_STREAM_ERROR_FAILED
+	default:
+		return C.gst_core_error_quark(), C.GST_CORE_ERROR_FAILED
+	}
+}
+
+// withText lends a string to C as valid UTF-8, which GLib insists on.
+func withText(text string, use func(*C.char)) {
+	c := C.CString(strings.ToValidUTF8(text, "\uFFFD"))
+	defer C.free(unsafe.Pointer(c))
+	use(c)
+}
+
+func (e Element) post(severity C.GstMessageType, kind errorKind, text string) {
+	domain, code := kind.code()
+	withText(text, func(c *C.char) { C.mg_post(e.c, severity, domain, code, c) })
+}
+
+// Warn posts a warning on the bus.
+func (e Element) Warn(err error) { e.post(C.GST_MESSAGE_WARNING, resourceError, err.Error()) }
+
+// Category is a GST_DEBUG category.
+type Category struct{ c *C.GstDebugCategory }
+
+// NewCategory registers a category.
+func NewCategory(name, description string) (category Category) {
+	withText(name, func(name *C.char) {
+		withText(description, func(description *C.char) { category.c = C.mg_new_category(name, description) })
+	})
+	return category
+}
+
+// Infof logs a line about an element at the INFO level.
+func (c Category) Infof(e Element, format string, args ...any) {
+	withText(fmt.Sprintf(format, args...), func(text *C.char) { C.mg_log(c.c, C.GST_LEVEL_INFO, e.c, text) })
+}

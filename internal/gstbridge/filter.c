@@ -1,0 +1,102 @@
+// The virtual methods of GstBaseTransform, as calls into Go.
+#include "bridge.h"
+#include "_cgo_export.h"
+
+static void set_property(GObject *object, guint id, const GValue *value, GParamSpec *spec G_GNUC_UNUSED) {
+  mgSetProperty((MgFilter *)object, id - 1, (GValue *)value);
+}
+
+static void get_property(GObject *object, guint id, GValue *value, GParamSpec *spec G_GNUC_UNUSED) {
+  mgGetProperty((MgFilter *)object, id - 1, value);
+}
+
+static void constructed(GObject *object) {
+  G_OBJECT_CLASS(mg_parent_class())->constructed(object);
+  gst_base_transform_set_gap_aware(GST_BASE_TRANSFORM(object), TRUE); // or it would clear the flag
+  mgConstructed((MgFilter *)object);
+}
+
+static gboolean start(GstBaseTransform *base) { return mgStart((MgFilter *)base); }
+
+static gboolean stop(GstBaseTransform *base) {
+  mgStop((MgFilter *)base);
+  return TRUE;
+}
+
+static gboolean set_caps(GstBaseTransform *base, GstCaps *in, GstCaps *out G_GNUC_UNUSED) {
+  MgFilter *filter = (MgFilter *)base;
+  // The size is checked first, because past some sizes parsing fails without a reason.
+  const GstStructure *caps = gst_caps_get_structure(in, 0);
+  int width = 0, height = 0;
+  gst_structure_get_int(caps, "width", &width);
+  gst_structure_get_int(caps, "height", &height);
+  return mgCheckSize(filter, width, height) && gst_video_info_from_caps(&filter->info, in) &&
+         mgSetFormat(filter);
+}
+
+static gboolean get_unit_size(GstBaseTransform *base G_GNUC_UNUSED, GstCaps *caps, gsize *size) {
+  GstVideoInfo info;
+  if (!gst_video_info_from_caps(&info, caps))
+    return FALSE;
+  *size = info.size;
+  return TRUE;
+}
+
+static gboolean sink_event(GstBaseTransform *base, GstEvent *event) {
+  GstEventType type = GST_EVENT_TYPE(event);
+  if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START)
+    mgInterrupt((MgFilter *)base);
+  return mg_parent_class()->sink_event(base, event);
+}
+
+// The picture keeps its geometry and colours, so every meta stays true. The base class leaves out
+// those that describe the old buffer's memory.
+static gboolean transform_meta(GstBaseTransform *base G_GNUC_UNUSED, GstBuffer *out G_GNUC_UNUSED,
+                               GstMeta *meta, GstBuffer *in G_GNUC_UNUSED) {
+  return meta->info->api != GST_PARENT_BUFFER_META_API_TYPE;
+}
+
+static void before_transform(GstBaseTransform *base, GstBuffer *buffer) {
+  GstClockTime time = gst_segment_to_stream_time(&base->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+  if (GST_CLOCK_TIME_IS_VALID(time))
+    gst_object_sync_values(GST_OBJECT(base), time);
+  mgPrepare((MgFilter *)base);
+}
+
+static GstFlowReturn transform(GstBaseTransform *base, GstBuffer *in, GstBuffer *out) {
+  mg_clear_once(out);
+  return mgProcess((MgFilter *)base, in, out) ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+static GstFlowReturn transform_ip(GstBaseTransform *base, GstBuffer *buffer) {
+  return mgProcess((MgFilter *)base, buffer, buffer) ? GST_FLOW_OK : GST_FLOW_ERROR;
+}
+
+// An element that only reads works "in place": it gets the input with writable metas and shared
+// pixels, and lets upstream allocate from downstream. Each mode needs the pools negotiated anew.
+void mg_filter_set_writes(MgFilter *filter, gboolean writes) {
+  GstBaseTransform *base = &filter->parent;
+  gst_base_transform_set_in_place(base, !writes);
+  if (writes != filter->writes && gst_pad_has_current_caps(base->srcpad)) {
+    gst_base_transform_reconfigure_src(base);
+    gst_base_transform_reconfigure_sink(base);
+  }
+  filter->writes = writes;
+}
+
+void mg_filter_class_init(GstBaseTransformClass *klass) {
+  G_OBJECT_CLASS(klass)->set_property = set_property;
+  G_OBJECT_CLASS(klass)->get_property = get_property;
+  G_OBJECT_CLASS(klass)->constructed = constructed;
+  klass->start = start;
+  klass->stop = stop;
+  klass->set_caps = set_caps;
+  klass->get_unit_size = get_unit_size;
+  klass->sink_event = sink_event;
+  klass->decide_allocation = mg_decide_allocation;
+  klass->propose_allocation = mg_propose_allocation;
+  klass->transform_meta = transform_meta;
+  klass->before_transform = before_transform;
+  klass->transform = transform;
+  klass->transform_ip = transform_ip;
+}

@@ -1,0 +1,87 @@
+// Negotiating buffer pools with both neighbours.
+#include "bridge.h"
+
+// Gives the pool its configuration, or the one that it offers in return if that will do.
+static gboolean configure(GstBufferPool *pool, GstCaps *caps, guint size, guint min, guint max, gboolean meta) {
+  GstStructure *config = gst_buffer_pool_get_config(pool);
+  gst_buffer_pool_config_set_params(config, caps, size, min, max);
+  if (meta)
+    gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+  if (gst_buffer_pool_set_config(pool, config))
+    return TRUE;
+  config = gst_buffer_pool_get_config(pool);
+  if (gst_buffer_pool_config_validate_params(config, caps, size, min, max))
+    return gst_buffer_pool_set_config(pool, config);
+  gst_structure_free(config);
+  return FALSE;
+}
+
+// Takes downstream's pool where it accepts our frames, and makes one otherwise.
+gboolean mg_decide_allocation(GstBaseTransform *base, GstQuery *query) {
+  MgFilter *filter = (MgFilter *)base;
+  GstCaps *caps;
+  gst_query_parse_allocation(query, &caps, NULL);
+  GstBufferPool *pool = NULL;
+  guint size = 0, min = 0, max = 0;
+  gboolean offered = gst_query_get_n_allocation_pools(query) > 0;
+  if (offered)
+    gst_query_parse_nth_allocation_pool(query, 0, &pool, &size, &min, &max);
+  size = MAX(size, filter->info.size);
+
+  gboolean meta = gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+  if (pool && !configure(pool, caps, size, min, max, meta))
+    gst_clear_object(&pool);
+  if (!pool) {
+    pool = gst_video_buffer_pool_new();
+    size = filter->info.size, max = 0;
+    if (!configure(pool, caps, size, min, max, meta)) {
+      gst_object_unref(pool);
+      return FALSE;
+    }
+  }
+  if (offered)
+    gst_query_set_nth_allocation_pool(query, 0, pool, size, min, max);
+  else
+    gst_query_add_allocation_pool(query, pool, size, min, max);
+  gst_object_unref(pool);
+  return TRUE;
+}
+
+static void offer_pool(GstQuery *query) {
+  GstCaps *caps;
+  gboolean wanted;
+  GstVideoInfo info;
+  gst_query_parse_allocation(query, &caps, &wanted);
+  if (!caps || !gst_video_info_from_caps(&info, caps))
+    return;
+  GstBufferPool *pool = wanted ? gst_video_buffer_pool_new() : NULL;
+  if (!pool || configure(pool, caps, info.size, 0, 0, FALSE))
+    gst_query_add_allocation_pool(query, pool, info.size, 0, 0);
+  gst_clear_object(&pool);
+}
+
+gboolean mg_propose_allocation(GstBaseTransform *base, GstQuery *decided, GstQuery *query) {
+  if (!decided) {
+    // The buffers go on as they are, so downstream answers. It may not leave cropping to itself,
+    // though, because we read the whole picture.
+    guint index;
+    if (!gst_pad_peer_query(base->srcpad, query))
+      return FALSE;
+    while (gst_query_find_allocation_meta(query, GST_VIDEO_CROP_META_API_TYPE, &index))
+      gst_query_remove_nth_allocation_meta(query, index);
+    return TRUE;
+  }
+  offer_pool(query);
+  gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+  return TRUE;
+}
+
+// Zeroes a pooled buffer on its first use, so that the padding of its rows never holds stale memory.
+void mg_clear_once(GstBuffer *buffer) {
+  GQuark cleared = g_quark_from_static_string("mgvision-cleared");
+  if (gst_mini_object_get_qdata(GST_MINI_OBJECT(buffer), cleared))
+    return;
+  if (gst_memory_is_type(gst_buffer_peek_memory(buffer, 0), GST_ALLOCATOR_SYSMEM))
+    gst_buffer_memset(buffer, 0, 0, gst_buffer_get_size(buffer));
+  gst_mini_object_set_qdata(GST_MINI_OBJECT(buffer), cleared, buffer, NULL);
+}
