@@ -1,0 +1,47 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/mgvision/mgvision/internal/demo"
+	"github.com/mgvision/mgvision/internal/media"
+)
+
+func demoCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "demo",
+		Usage:     "show the elements side by side, on a made-up noisy scene or on your video",
+		ArgsUsage: "[INPUT]",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "mgvision-demo", Usage: "write the picture and the video into `FOLDER`"},
+			&cli.IntFlag{Name: "frames", Usage: "show at most `N` frames", DefaultText: "100 of the scene, 300 of INPUT"},
+		},
+		Action: runDemo,
+	}
+}
+
+func runDemo(c *cli.Context) error {
+	switch {
+	case c.NArg() > 1:
+		return misuse(c, "demo takes at most one argument, INPUT, and got %d", c.NArg())
+	case c.IsSet("frames") && c.Int("frames") < 1:
+		return misuse(c, "frames cannot be %d; give a whole number from 1 up", c.Int("frames"))
+	}
+	screen := newDisplay(c.App.ErrWriter)
+	result, err := demo.Run(c.Context, demo.Options{
+		Input: c.Args().First(), Folder: c.String("output"), Frames: c.Int("frames"),
+		Observer: media.Observer{Progress: screen.progress, Notice: screen.notice},
+	})
+	screen.clear()
+	if err != nil {
+		return err
+	}
+	text := fmt.Sprintf("picture  %s\nvideo    %s (%d frames)\n", result.Picture, result.Video, result.Frames)
+	for _, score := range result.Scores {
+		text += fmt.Sprintf("PSNR     %.1f dB  %s\n", score.PSNR, score.Panel)
+	}
+	_, err = fmt.Fprint(c.App.Writer, text)
+	return err
+}

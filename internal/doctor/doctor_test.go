@@ -1,0 +1,48 @@
+package doctor
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mgvision/mgvision/elements"
+	"github.com/mgvision/mgvision/internal/media"
+)
+
+func TestOnlyAWorkingDenoiserPasses(t *testing.T) {
+	if err := elements.Register(); err != nil {
+		t.Fatal(err)
+	}
+	for factory, want := range map[string]Status{"mgdenoise": OK, "identity": Failed, "absent": Failed} {
+		check := tryDenoiser(t.Context(), media.Element{Factory: factory})
+		if healthy := (Report{{Checks: []Check{check}}}).Healthy(); check.Status != want || healthy != (want == OK) {
+			t.Errorf("got %+v, healthy %v; want %s", check, healthy, want)
+		}
+	}
+}
+
+func TestInstalledPlugin(t *testing.T) {
+	const details = `printf 'Plugin Details:\n  Filename     /a b/libgstmgvision.so\n  Version      %s\n' `
+	for _, c := range []struct {
+		script string // stands in for gst-inspect-1.0
+		status Status
+		detail string
+	}{
+		{"", Missing, "gstreamer1.0-tools"},
+		{"exit 255", Missing, "GST_PLUGIN_PATH"},
+		{details + "0.0.0-old", Missing, "is version 0.0.0-old"},
+		{details + elements.Version, OK, "/a b/libgstmgvision.so"},
+	} {
+		dir := t.TempDir()
+		t.Setenv("PATH", dir)
+		if c.script != "" {
+			if err := os.WriteFile(filepath.Join(dir, "gst-inspect-1.0"), []byte("#!/bin/sh\n"+c.script), 0o700); err != nil {
+				t.Fatal(err)
+			}
+		}
+		if got := installedPlugin(t.Context()); got.Status != c.status || !strings.Contains(got.Detail, c.detail) {
+			t.Errorf("got %+v; want %s with %q", got, c.status, c.detail)
+		}
+	}
+}
