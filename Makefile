@@ -1,0 +1,29 @@
+# A thin front to Meson and to scripts/. Each target installs what it needs.
+
+.PHONY: all run test lint install clean
+
+all:
+	@scripts/setup build
+	@test -f build/build.ninja || meson setup build
+	@meson compile -C build
+
+# make run INPUT=clip.mp4 runs the demo on that video. The name reaches the shell as a variable, so
+# that any character may be in it.
+run: export MGVISION_INPUT := $(value INPUT)
+run: all
+	@scripts/setup run
+	@build/mgvision demo $${MGVISION_INPUT:+-- "$$MGVISION_INPUT"}
+
+test: all
+	@scripts/setup test
+	@scripts/test $(TESTFLAGS)
+
+lint: all
+	@scripts/setup lint
+	@scripts/lint
+
+install: all
+	meson install -C build
+
+clean:
+	rm -rf build
