@@ -72,7 +72,7 @@ func TestHistoryOutlastsDiscont(t *testing.T) {
 func TestTimesFlagsAndMetasPass(t *testing.T) {
 	eachElement(t, func(t *testing.T, s subject) {
 		h, in := gsttest.New(t, s.launch), clip("UYVY", small, 1)[0]
-		in.Caps, in.Ancillary = "interlace-mode=mixed,colorimetry=bt2100-pq,content-light-level=1000:400", true
+		in.Caps, in.Ancillary = "interlace-mode=mixed,colorimetry=bt2100-pq,content-light-level=(string)1000:400", true
 		in.Regions = []gsttest.Region{{Type: "face", X: 1, Y: 2, Width: 30, Height: 40}}
 		in.Flags = gsttest.Discont | gsttest.Gap | gsttest.Interlaced | gsttest.TopFirst
 		for _, in.Time = range []time.Duration{0, 9 * time.Second, gsttest.NoTime, time.Second} {

@@ -22,7 +22,8 @@ FORMULA ints load_u8(const void *at) { return (ints)_mm256_cvtepu8_epi32(_mm_loa
 FORMULA ints load_u16(const void *at) { return (ints)_mm256_cvtepu16_epi32(_mm_loadu_si128(at)); }
 
 FORMULA __m128i narrow(ints codes) {
-  return _mm_packus_epi32(_mm256_castsi256_si128((__m256i)codes), _mm256_extracti128_si256((__m256i)codes, 1));
+  return _mm_packus_epi32(_mm256_castsi256_si128((__m256i)codes),
+                          _mm256_extracti128_si256((__m256i)codes, 1));
 }
 
 FORMULA void store_u8(void *at, ints codes) {

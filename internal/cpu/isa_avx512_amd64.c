@@ -4,7 +4,7 @@
 
 #ifdef __clang__
 #pragma clang attribute push(__attribute__((target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi2"))),         \
-                             apply_to = function)
+                                 apply_to = function)
 #else
 #pragma GCC target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi2,tune=skylake-avx512,prefer-vector-width=512")
 #endif

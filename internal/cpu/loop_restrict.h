@@ -24,7 +24,8 @@ static void store_coarse_row(const System *out, Tile tile, int y, const SystemRo
     real a = load(top->mass.at + i) + load(bottom->mass.at + i);
     real b = load(top->mass.at + j) + load(bottom->mass.at + j);
     store(coarse.mass.at + i / 2, evens(a, b) + odds(a, b));
-    a = load(top->rhs.at + i) + load(bottom->rhs.at + i), b = load(top->rhs.at + j) + load(bottom->rhs.at + j);
+    a = load(top->rhs.at + i) + load(bottom->rhs.at + i),
+    b = load(top->rhs.at + j) + load(bottom->rhs.at + j);
     store(coarse.rhs.at + i / 2, evens(a, b) + odds(a, b));
     a = load(top->east.at + i) + load(bottom->east.at + i);
     b = load(top->east.at + j) + load(bottom->east.at + j);
@@ -74,7 +75,8 @@ FORMULA void linearize_tv_tile(const TVLinearization *job, Tile tile, int coarse
     prefetch_row(&job->u, left, y + 3, n);
     for (int i = 0; i < n; i += LANES) {
       real a = load(top + i), b = load(top + i + 1), c = load(bottom + i), d = load(bottom + i + 1);
-      store(south + i, diffusivity(b - a, d - c, c - a, d - b, max_real(load(floor.at + i), splat(row_floor))));
+      store(south + i,
+            diffusivity(b - a, d - c, c - a, d - b, max_real(load(floor.at + i), splat(row_floor))));
     }
     if (y < tile.y0)
       continue;

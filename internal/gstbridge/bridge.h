@@ -28,4 +28,6 @@ GstDebugCategory *mg_new_category(const char *name, const char *description);
 void mg_log(GstDebugCategory *category, GstDebugLevel level, MgFilter *filter, const char *text);
 void mg_post(MgFilter *filter, GstMessageType type, GQuark domain, int code, const char *text);
 
-static inline GstBaseTransformClass *mg_parent_class(void) { return g_type_class_peek(GST_TYPE_BASE_TRANSFORM); }
+static inline GstBaseTransformClass *mg_parent_class(void) {
+  return g_type_class_peek(GST_TYPE_BASE_TRANSFORM);
+}

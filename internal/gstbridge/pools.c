@@ -2,7 +2,8 @@
 #include "bridge.h"
 
 // Gives the pool its configuration, or the one that it offers in return if that will do.
-static gboolean configure(GstBufferPool *pool, GstCaps *caps, guint size, guint min, guint max, gboolean meta) {
+static gboolean configure(GstBufferPool *pool, GstCaps *caps, guint size, guint min, guint max,
+                          gboolean meta) {
   GstStructure *config = gst_buffer_pool_get_config(pool);
   gst_buffer_pool_config_set_params(config, caps, size, min, max);
   if (meta)

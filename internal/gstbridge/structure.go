@@ -30,10 +30,14 @@ func (s Structure) GiveTo(value *glib.Value) { value.TakeBoxed(unsafe.Pointer(s.
 func (s Structure) SetInt(name string, value int) { C.set_int(s.c, key(name), C.int(value)) }
 
 // SetUint64 sets a field of type uint64.
-func (s Structure) SetUint64(name string, value uint64) { C.set_uint64(s.c, key(name), C.guint64(value)) }
+func (s Structure) SetUint64(name string, value uint64) {
+	C.set_uint64(s.c, key(name), C.guint64(value))
+}
 
 // SetDouble sets a field of type double.
-func (s Structure) SetDouble(name string, value float64) { C.set_double(s.c, key(name), C.double(value)) }
+func (s Structure) SetDouble(name string, value float64) {
+	C.set_double(s.c, key(name), C.double(value))
+}
 
 // SetString sets a field of type string.
 func (s Structure) SetString(name, value string) {

@@ -8,7 +8,8 @@ static inline void add_ancillary(GstBuffer *buffer) {
   const guint8 caption[] = {0xfc, 0x94, 0x20};
   gst_buffer_add_video_time_code_meta_full(buffer, 25, 1, NULL, 0, 1, 2, 3, 4, 0);
   gst_buffer_add_video_caption_meta(buffer, GST_VIDEO_CAPTION_TYPE_CEA708_RAW, caption, sizeof caption);
-  gst_buffer_add_video_afd_meta(buffer, 0, GST_VIDEO_AFD_SPEC_SMPTE_ST2016_1, GST_VIDEO_AFD_16_9_LETTER_16_9_FULL);
+  gst_buffer_add_video_afd_meta(buffer, 0, GST_VIDEO_AFD_SPEC_SMPTE_ST2016_1,
+                                GST_VIDEO_AFD_16_9_LETTER_16_9_FULL);
 }
 
 static inline GType type_of(const GValue *value) { return G_VALUE_TYPE(value); }

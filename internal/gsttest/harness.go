@@ -122,7 +122,9 @@ func (h *Harness) StartStream() {
 func (h *Harness) End() { C.gst_harness_push_event(h.harness, C.gst_event_new_eos()) }
 
 // Latency returns the delay that the chain reports.
-func (h *Harness) Latency() time.Duration { return time.Duration(C.gst_harness_query_latency(h.harness)) }
+func (h *Harness) Latency() time.Duration {
+	return time.Duration(C.gst_harness_query_latency(h.harness))
+}
 
 // Set changes a property of the first element from that factory.
 func (h *Harness) Set(factory, property, value string) {
