@@ -4,7 +4,7 @@ linters:
   enable: [errorlint, gocritic, misspell, nilerr, revive, unconvert, usetesting]
   settings:
     gocritic:
-      disabled-checks: [dupImport, dupSubExpr, underef] # these fire on what cgo generates
+      disabled-checks: [dupSubExpr, underef] # these fire on what cgo generates
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -98,6 +98,21 @@ func TestTimesFlagsAndMetasPass(t *testing.T) {
 	})
 }
 
+func TestLateFramesAreDroppedOnlyWithQoS(t *testing.T) {
+	eachElement(t, func(t *testing.T, s subject) {
+		for _, qos := range []bool{false, true} {
+			h := gsttest.New(t, fmt.Sprint(s.launch, " qos=", qos))
+			for i, in := range clip("GRAY8", small, 4) {
+				_, err := h.TryPush(in)
+				if late := i == 1; (err != nil) != (late && qos) {
+					t.Errorf("qos=%v, frame %d: %v", qos, i, err)
+				}
+				h.ReportLate(5 * gsttest.FrameTime / 2)
+			}
+		}
+	})
+}
+
 func TestAStreamOfOneFrame(t *testing.T) {
 	eachElement(t, func(t *testing.T, s subject) {
 		if _, err := gsttest.Play("videotestsrc num-buffers=1 ! " + s.launch + " ! identity error-after=2 ! fakesink"); err != nil {

@@ -25,6 +25,7 @@ const (
 )
 
 func main() {
+	signal.Ignore(syscall.SIGXFSZ) // a write past the file size limit then fails like any other
 	os.Exit(run(untilSignal(), os.Args, os.Stdout, os.Stderr))
 }
 

@@ -153,7 +153,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		{"denoice", exitUsage, `no command "denoice"`},
 		{"--colour", exitUsage, "no flag --colour"},
 		{"denoise in.pgm", exitUsage, "two arguments"},
-		{"denoise in.pgm out/a.png --strenght 2", exitUsage, "no flag --strenght; see mgvision denoise --help"},
+		{"denoise in.pgm out/a.png --strong 2", exitUsage, "no flag --strong; see mgvision denoise --help"},
 		{"denoise in.pgm out/a.png --preset slow", exitUsage, "one of fast, balanced, best"},
 		{"denoise in.pgm out/a.png --strength -3", exitUsage, "a number from 0"},
 		{"denoise in.pgm out/a.png --strength", exitUsage, "needs an argument"},

@@ -118,6 +118,11 @@ func (h *Harness) StartStream() {
 	h.caps = ""
 }
 
+// ReportLate tells the chain, as a sink does, that frames before that running time come too late.
+func (h *Harness) ReportLate(until time.Duration) {
+	C.gst_harness_push_upstream_event(h.harness, C.gst_event_new_qos(C.GST_QOS_TYPE_UNDERFLOW, 2, 0, C.GstClockTime(until)))
+}
+
 // End ends the stream.
 func (h *Harness) End() { C.gst_harness_push_event(h.harness, C.gst_event_new_eos()) }
 

@@ -11,7 +11,7 @@ import (
 	"github.com/mgvision/mgvision/internal/picture"
 )
 
-// ErrEnough, returned by the callback of EachFrame, ends it early without error.
+// ErrEnough is what the callback of EachFrame returns to end it early without error.
 var ErrEnough = errors.New("enough frames")
 
 // Branch is one way through which EachFrame sends every frame.

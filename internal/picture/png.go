@@ -52,7 +52,7 @@ func readPNGHeader(r *bufio.Reader) (header, error) {
 			h.pngChunks = appendChunk(h.pngChunks, name, data)
 		}
 	}
-	return h, nil
+	return h, nil //nolint:nilerr // the decoder reports damage
 }
 
 // inflateProfile unpacks an iCCP chunk: a name, two zeros and a zlib stream.
