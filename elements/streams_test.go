@@ -104,7 +104,7 @@ func TestLateFramesAreDroppedOnlyWithQoS(t *testing.T) {
 			h := gsttest.New(t, fmt.Sprint(s.launch, " qos=", qos))
 			for i, in := range clip("GRAY8", small, 4) {
 				_, err := h.TryPush(in)
-				if late := i == 1; (err != nil) != (late && qos) {
+				if late := i == 1 || i == 2; (err != nil) != (late && qos) {
 					t.Errorf("qos=%v, frame %d: %v", qos, i, err)
 				}
 				h.ReportLate(5 * gsttest.FrameTime / 2)

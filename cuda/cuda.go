@@ -1,0 +1,47 @@
+// Package cuda is the device that runs on an NVIDIA GPU.
+//
+// It is built under the tag cuda. Without the tag it needs no NVIDIA header, and every way to get a
+// device fails with ErrNotBuilt. The package is not public API.
+package cuda
+
+import (
+	"errors"
+
+	"github.com/mgvision/mgvision/internal/compute"
+)
+
+// ErrNotBuilt is the error of a build without the tag cuda.
+var ErrNotBuilt = errors.New("this build has no CUDA support; install cuda.h " +
+	"(conda-forge's cuda-cudart-dev, or Debian's nvidia-cuda-dev) and build again")
+
+// GPU describes a card.
+type GPU struct {
+	ID     int
+	Name   string
+	Memory int64 // bytes
+}
+
+// Context is a CUcontext.
+type Context uintptr
+
+// Work counts what a device has asked of the driver.
+type Work struct {
+	Launches, Waits, Allocations int
+	BytesUp, BytesDown           int
+}
+
+// Device is a compute.Device with a stream of its own. Any thread may use it, one at a time. After
+// a failure it does nothing more, and every Wait repeats the error.
+type Device interface {
+	compute.Device
+	GPU() GPU
+	Context() Context
+	// UploadFrame copies a frame in host memory to one on the device, through pinned memory. The
+	// caller may release src at once.
+	UploadFrame(dst, src *compute.Frame)
+	// DownloadFrame copies a frame on the device to one in host memory, which is ready when Wait returns.
+	DownloadFrame(dst, src *compute.Frame)
+	Work() Work
+	// Close waits for the stream, and releases all that the device holds, also what Alloc returned.
+	Close()
+}

@@ -1,0 +1,2 @@
+// Every kernel, in one module.
+#include "dialect.h"
