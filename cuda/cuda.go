@@ -11,8 +11,14 @@ import (
 )
 
 // ErrNotBuilt is the error of a build without the tag cuda.
-var ErrNotBuilt = errors.New("this build has no CUDA support; install cuda.h " +
-	"(conda-forge's cuda-cudart-dev, or Debian's nvidia-cuda-dev) and build again")
+var ErrNotBuilt error = absence{errors.New("this build has no CUDA support; install the cuda.h of CUDA 12 or 13 " +
+	"(conda-forge's cuda-cudart-dev, or NVIDIA's cuda-toolkit) and build again")}
+
+// absence is the error of a machine or a build that simply has no CUDA.
+type absence struct{ error }
+
+// IsAbsent reports whether an error only says that there is no CUDA build, no driver or no card.
+func IsAbsent(err error) bool { return errors.As(err, new(absence)) }
 
 // GPU describes a card.
 type GPU struct {

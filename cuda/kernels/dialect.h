@@ -7,9 +7,10 @@
 #define __device__ __attribute__((device))
 #define __shared__ __attribute__((shared))
 
-// A kernel takes one job by value, and runs in blocks of exactly that many threads along x.
+// A kernel takes one job by value, and runs in blocks of exactly that many threads along x. Its
+// registers leave room for two blocks on a multiprocessor.
 #define KERNEL(name, Job, threads)                                                                           \
-  extern "C" __attribute__((global, launch_bounds(threads))) void name(const Job job)
+  extern "C" __attribute__((global, launch_bounds(threads, 2))) void name(const Job job)
 
 #define INTRINSIC static inline __attribute__((device, always_inline))
 
@@ -18,7 +19,9 @@ INTRINSIC void __syncwarp() { __nvvm_bar_warp_sync(~0u); }
 INTRINSIC void __threadfence() { __nvvm_membar_gl(); }
 
 // All 32 threads of the warp must take part.
-INTRINSIC float shuffle_xor(float value, int lanes) { return __nvvm_shfl_sync_bfly_f32(~0u, value, lanes, 31); }
+INTRINSIC float shuffle_xor(float value, int lanes) {
+  return __nvvm_shfl_sync_bfly_f32(~0u, value, lanes, 31);
+}
 INTRINSIC int shuffle_xor(int value, int lanes) { return __nvvm_shfl_sync_bfly_i32(~0u, value, lanes, 31); }
 
 INTRINSIC unsigned atomicAdd(unsigned *at, unsigned value) { return __nvvm_atom_add_gen_i((int *)at, value); }

@@ -2,7 +2,7 @@
 //
 // The formula_*.h headers are shared by the SIMD loops and the CUDA kernels. Each side first defines
 // FORMULA, the type `real` (a vector of floats, or one float) with a few operations on it, the
-// memory types u16, u32 and f32, and add_atomic and replace_bits.
+// memory types u16, u32 and f32, and memory_at, add_atomic and replace_bits.
 #pragma once
 #include "jobs.h"
 
@@ -12,7 +12,7 @@ FORMULA int clamp_int(int value, int low, int high) { return min_int(max_int(val
 FORMULA float min_float(float a, float b) { return a < b ? a : b; }
 FORMULA float max_float(float a, float b) { return a > b ? a : b; }
 
-FORMULA uint8_t *row_at(const Plane *plane, int y) { return (uint8_t *)plane->addr + y * plane->stride; }
+FORMULA uint8_t *row_at(const Plane *plane, int y) { return memory_at(plane->addr) + y * plane->stride; }
 
 FORMULA int is_inside(const Plane *plane, int x, int y) {
   return (unsigned)x < (unsigned)plane->width && (unsigned)y < (unsigned)plane->height;

@@ -105,8 +105,8 @@ static void store_packed10(const Plane *plane, int x, int y, int n, const float 
   CASE(ENCODING_UINT8, 2)                                                                                    \
   CASE(ENCODING_UINT8, 3)                                                                                    \
   CASE(ENCODING_UINT8, 4)                                                                                    \
-  CASE(ENCODING_UINT16LE, 2) CASE(ENCODING_UINT16LE, 4) CASE(ENCODING_UINT16LE, 8)                           \
-      CASE(ENCODING_UINT16BE, 2) CASE(ENCODING_FLOAT32, 4)
+  CASE(ENCODING_UINT16LE, 2)                                                                                 \
+  CASE(ENCODING_UINT16LE, 4) CASE(ENCODING_UINT16LE, 8) CASE(ENCODING_UINT16BE, 2) CASE(ENCODING_FLOAT32, 4)
 
 // Reads the n samples from (x, y), all inside the plane.
 static void load_span(float *out, const Plane *plane, int x, int y, int n) {

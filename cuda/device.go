@@ -1,0 +1,118 @@
+//go:build cuda
+
+package cuda
+
+import (
+	"errors"
+	"unsafe"
+
+	"github.com/mgvision/mgvision/cuda/internal/driver"
+	"github.com/mgvision/mgvision/internal/compute"
+)
+
+var errClosed = errors.New("the CUDA device is closed")
+
+// device implements Device.
+type device struct {
+	gpu     GPU
+	context driver.Context
+	release func() // the context
+	module  *module
+	stream  *driver.Stream
+	blocks  map[compute.Addr]bool
+
+	staging staging
+	program program
+	job     [maxJobBytes / 8]uint64 // of the launch in progress
+
+	busy    bool // work was queued since the last wait
+	failure error
+	work    Work
+}
+
+func (d *device) GPU() GPU         { return d.gpu }
+func (d *device) Context() Context { return Context(d.context) }
+func (d *device) Work() Work       { return d.work }
+
+// note keeps the first failure.
+func (d *device) note(err error) {
+	if d.failure == nil {
+		d.failure = d.gpu.blame(err)
+	}
+}
+
+// ready launches the program that is being collected, which must come before any other work, and
+// reports whether more may be queued.
+func (d *device) ready() bool {
+	d.launchProgram()
+	d.busy = true
+	return d.failure == nil
+}
+
+func (d *device) Alloc(size int) (compute.Addr, error) {
+	if d.failure != nil {
+		return 0, d.failure
+	}
+	size = max(size, 1)
+	addr, err := d.context.Alloc(size)
+	if err != nil {
+		return 0, d.gpu.blame(err)
+	}
+	d.work.Allocations++
+	d.blocks[compute.Addr(addr)], d.busy = true, true
+	d.note(d.stream.Zero(addr, size))
+	return compute.Addr(addr), nil
+}
+
+func (d *device) Free(addr compute.Addr) {
+	if d.blocks[addr] {
+		_ = d.Wait() // the next Wait repeats a failure
+		d.context.Free(uintptr(addr))
+		delete(d.blocks, addr)
+	}
+}
+
+func (d *device) Wait() error {
+	d.launchProgram()
+	if d.busy && d.failure == nil {
+		d.work.Waits++
+		d.note(d.stream.Wait())
+	}
+	if d.busy && d.failure != nil {
+		d.stream.Drain() // the caller is about to release memory that queued work still uses
+	}
+	d.busy = false
+	d.staging.settle(d.failure == nil)
+	return d.failure
+}
+
+func (d *device) Close() {
+	if d.release == nil {
+		return
+	}
+	if d.stream != nil {
+		d.staging.settle(false) // the destinations may be gone
+		_ = d.Wait()            // nobody is left to tell
+		for addr := range d.blocks {
+			d.Free(addr)
+		}
+		d.staging.free(d.context)
+		d.stream.Close()
+	}
+	if d.module != nil {
+		d.module.release()
+	}
+	d.release()
+	leave(d.gpu)
+	d.release, d.failure = nil, errClosed
+}
+
+// launch queues a kernel with a block for each tile.
+func launch[Job any](d *device, k kernel, job Job, tiles compute.Size) {
+	if tiles.Area() == 0 || !d.ready() {
+		return
+	}
+	*(*Job)(unsafe.Pointer(&d.job)) = job
+	d.work.Launches++
+	d.note(d.stream.Launch(d.module.functions[k], tiles.Width, tiles.Height, entries[k].threads, unsafe.Pointer(&d.job[0])))
+}

@@ -1,0 +1,36 @@
+// What the kernels and the Go code that launches them must agree on.
+#pragma once
+#include <stdint.h>
+
+enum {
+  THREADS = 256, // in most blocks
+  WARPS = THREADS / 32,
+
+  COPY_BYTES = 16,      // a thread copies, in a tile of 32 × WARPS threads
+  PLAIN_SIDE = 32,      // of the tiles of kernels that need no neighbours
+  SURVEY_BLOCKS = 16,   // 8×8 blocks that a block of eight times as many threads measures
+  WINDOW_COLUMNS = 64,  // of a tile with its halo
+  TV_ROWS = 64,         // the same, for SmoothTV
+  LINEAR_ROWS = 48,     // and for the kernels that hold three windows
+  RESTRICTION_HALO = 2, // one sample for the neighbours, and one to stay even
+};
+
+enum { STEP_RELAX, STEP_RESTRICT, STEP_RESTRICT_TV };
+
+// One operation of a program. Its tiles have the tickets from `first` to before `end`.
+typedef struct {
+  uint32_t kind, columns, first, end;
+  uint32_t job, job_words; // where its job lies, in 32-bit words from the program's start
+} Step;
+
+enum { MAX_STEPS = THREADS, MAX_JOB_WORDS = THREADS };
+
+// The start of a program in device memory. Its steps follow, and then their jobs.
+typedef struct {
+  uint32_t started, finished; // tiles
+  uint32_t steps, unused;
+} ProgramHead;
+
+typedef struct {
+  uintptr_t head;
+} Program;

@@ -1,0 +1,40 @@
+// Copy and Mix.
+#pragma once
+#include "prelude.h"
+
+struct alignas(COPY_BYTES) Chunk {
+  uint32_t words[COPY_BYTES / 4];
+};
+
+KERNEL(copy_plane, Copy, THREADS) {
+  int x = (32 * own_tile().column + lane_index()) * COPY_BYTES, y = WARPS * own_tile().row + warp_index();
+  if (!is_inside(&job.out, x, y))
+    return;
+  uint8_t *to = row_at(&job.out, y) + x;
+  const uint8_t *from = row_at(&job.in, y) + x;
+  int bytes = min_int(job.out.width - x, COPY_BYTES);
+  if (bytes == COPY_BYTES && ((uintptr_t)to | (uintptr_t)from) % COPY_BYTES == 0)
+    *(Chunk *)to = *(const Chunk *)from;
+  else
+    for (int i = 0; i < bytes; i++)
+      to[i] = from[i];
+}
+
+// Calls visit(x, y) for the thread's samples of a plain tile that lie on the plane.
+template <class Visit> FORMULA void each_plain(Tile tile, const Plane &plane, Visit visit) {
+  int x = PLAIN_SIDE * tile.column + lane_index(), top = PLAIN_SIDE * tile.row;
+  if (x < plane.width)
+    for (int y = top + warp_index(); y < min_int(top + PLAIN_SIDE, plane.height); y += WARPS)
+      visit(x, y);
+}
+
+KERNEL(mix_planes, Mix, THREADS) {
+  each_plain(own_tile(), job.out[0], [&](int x, int y) {
+    float in[3];
+    UNROLL for (int c = 0; c < 3; c++) in[c] = job.in[c].addr ? load_sample(&job.in[c], x, y) : 0;
+    UNROLL for (int c = 0; c < 3; c++) {
+      if (job.out[c].addr)
+        store_sample(&job.out[c], x, y, mix(job.matrix[c], in[0], in[1], in[2]));
+    }
+  });
+}
