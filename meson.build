@@ -1,4 +1,4 @@
-project('mgvision', 'c', version: '0.1.0', license: 'LGPL-2.1-or-later', meson_version: '>=0.63')
+project('mgvision', ['c', 'cpp'], version: '0.1.0', license: 'LGPL-2.1-or-later', meson_version: '>=0.63')
 
 dependency('gstreamer-video-1.0', version: '>=1.20')
 go = find_program('scripts/go')
@@ -11,6 +11,8 @@ cuda = get_option('cuda').require(
 )
 go_environment = get_option('cuda').disabled() ? {'MGVISION_CUDA': 'disabled'} : {}
 summary('CUDA', cuda.allowed() ? header.stdout().strip() : 'no')
+
+subdir('cuda/emulator')
 
 # Go knows best what is stale, so it is always asked.
 foreach target : [
