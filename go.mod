@@ -11,6 +11,7 @@ require (
 	golang.org/x/image v0.46.0
 	golang.org/x/sys v0.48.0
 	golang.org/x/term v0.46.0
+	gorgonia.org/cu v0.9.6
 )
 
 require (
@@ -24,5 +25,4 @@ require (
 	github.com/xrash/smetrics v0.0.0-20240521201337-686a1a2994c1 // indirect
 	golang.org/x/exp v0.0.0-20261211212107-2c960c75c82f // indirect
 	golang.org/x/text v0.42.0 // indirect
-	gorgonia.org/cu v0.9.6 // indirect
 )

@@ -23,7 +23,7 @@ type device struct {
 
 	staging staging
 	program program
-	job     [maxJobBytes / 8]uint64 // of the launch in progress
+	job     *[maxJobBytes / 8]uint64 // of the launch in progress; apart, since C may see no Go pointer
 
 	busy    bool // work was queued since the last wait
 	failure error
@@ -112,7 +112,7 @@ func launch[Job any](d *device, k kernel, job Job, tiles compute.Size) {
 	if tiles.Area() == 0 || !d.ready() {
 		return
 	}
-	*(*Job)(unsafe.Pointer(&d.job)) = job
+	*(*Job)(unsafe.Pointer(d.job)) = job
 	d.work.Launches++
-	d.note(d.stream.Launch(d.module.functions[k], tiles.Width, tiles.Height, entries[k].threads, unsafe.Pointer(&d.job[0])))
+	d.note(d.stream.Launch(d.module.functions[k], tiles.Width, tiles.Height, entries[k].threads, unsafe.Pointer(d.job)))
 }
