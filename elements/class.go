@@ -2,7 +2,6 @@ package elements
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/go-gst/go-glib/glib"
 	"github.com/go-gst/go-gst/gst"
@@ -39,8 +38,9 @@ type processor[S any] interface {
 
 // frame is what a processor works on.
 type frame struct {
-	in, out compute.Frame // out only if the class writes
+	in, out compute.Frame // in the device's memory; out only if the class writes
 	writes  bool
+	context gstbridge.CUDAContext // of a stream in CUDA memory
 	timing  gstbridge.Timing
 }
 
@@ -48,19 +48,9 @@ type frame struct {
 func (e *element[S]) ClassInit(object *glib.ObjectClass) {
 	c, class := e.class, gst.ToElementClass(object)
 	class.SetMetadata(c.longName, c.classification, c.description, "The mgvision authors")
-	caps := gst.NewCapsFromString(templateCaps())
+	caps := gst.NewCapsFromString(gstbridge.TemplateCaps())
 	class.AddPadTemplate(gst.NewPadTemplate("sink", gst.PadDirectionSink, gst.PadPresenceAlways, caps))
 	class.AddPadTemplate(gst.NewPadTemplate("src", gst.PadDirectionSource, gst.PadPresenceAlways, caps))
 	object.InstallProperties(slices.Concat(
 		specs(c.properties, c.defaults), specs(deviceProperties, deviceDefaults), []*glib.ParamSpec{statsSpec()}))
-}
-
-// templateCaps leaves the size open, so that a frame past the limits gets an error that names them.
-func templateCaps() string {
-	var names []string
-	for _, format := range compute.Formats {
-		names = append(names, format.Name)
-	}
-	return "video/x-raw, format=(string){" + strings.Join(names, ",") +
-		"}, width=(int)[1,max], height=(int)[1,max], framerate=(fraction)[0/1,max]"
 }

@@ -1,9 +1,12 @@
 package elements
 
 import (
-	"errors"
+	"fmt"
 
+	"github.com/mgvision/mgvision/cuda"
+	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/cpu"
+	"github.com/mgvision/mgvision/internal/gstbridge"
 )
 
 type backend int
@@ -37,17 +40,44 @@ var deviceProperties = []property[deviceSettings]{
 
 // device is where an element's frames are computed.
 type device struct {
-	*cpu.Device
-	backend, name string
+	compute.Device // one of the next two
+	cpu            *cpu.Device
+	gpu            cuda.Device
+	context        gstbridge.CUDAContext // the GPU's, if it is GStreamer's
+	backend, name  string
 }
 
-func openDevice(s deviceSettings) (*device, error) {
-	if s.backend == backendCUDA {
-		return nil, errors.New("backend=cuda: this build has no CUDA support")
-	}
+func openCPU() (*device, error) {
 	d, err := cpu.New()
 	if err != nil {
 		return nil, err
 	}
-	return &device{d, "cpu", cpu.InstructionSet()}, nil
+	return &device{Device: d, cpu: d, backend: "cpu", name: cpu.InstructionSet()}, nil
+}
+
+// openGPU opens a device in GStreamer's context or, with none, in that card's own. The device keeps
+// its context alive until it is closed, so it may outlive the element.
+func openGPU(context gstbridge.CUDAContext, id int) (*device, error) {
+	var d cuda.Device
+	var err error
+	switch {
+	case context.Absent():
+		d, err = cuda.Open(id)
+	case id >= 0 && id != context.GPU():
+		err = fmt.Errorf("the frames are on GPU %d, but cuda-device-id is %d; leave it at -1 to follow them", context.GPU(), id)
+	default:
+		d, err = cuda.Adopt(cuda.Context(context.Handle()))
+	}
+	if err != nil {
+		return nil, err
+	}
+	name := fmt.Sprintf("GPU %d, %s", d.GPU().ID, d.GPU().Name)
+	return &device{Device: d, gpu: d, context: context.Ref(), backend: "cuda", name: name}, nil
+}
+
+func (d *device) close() {
+	if d.gpu != nil {
+		d.gpu.Close()
+		d.context.Unref()
+	}
 }

@@ -17,6 +17,7 @@ type element[S any] struct {
 
 	lock     sync.Mutex
 	settings settings[S]
+	started  *deviceSettings // as they were at the start, until the stop
 	stats    stats
 
 	current settings[S] // this frame's
@@ -33,6 +34,9 @@ type stream[S any] struct {
 	format    gstbridge.VideoFormat
 	device    *device      // nil until the first frame
 	processor processor[S] // nil until the first frame of a format
+	staging   staging
+	gaveUpGPU bool // system memory stays with the CPU until the stop
+	in, out   gstbridge.Mapped
 	frame     frame
 	figures   []figure
 	last      uint64 // timestamp
@@ -71,13 +75,24 @@ func (e *element[S]) ReadProperty(index int, value *glib.Value) {
 func (e *element[S]) Start() error {
 	e.lock.Lock()
 	defer e.lock.Unlock()
-	e.stats = stats{}
+	e.started, e.stats = new(e.settings.device), stats{}
 	return nil
 }
 
 func (e *element[S]) Stop() {
-	e.closeProcessor()
+	e.closeDevice()
 	e.stream = stream[S]{}
+	e.lock.Lock()
+	defer e.lock.Unlock()
+	e.started = nil
+}
+
+func (e *element[S]) closeDevice() {
+	e.closeProcessor()
+	if e.stream.device != nil {
+		e.stream.device.close()
+		e.stream.device = nil
+	}
 }
 
 func (e *element[S]) closeProcessor() {
@@ -85,6 +100,7 @@ func (e *element[S]) closeProcessor() {
 		e.stream.processor.close()
 		e.stream.processor = nil
 	}
+	e.stream.staging.release()
 }
 
 func (e *element[S]) SetFormat(format gstbridge.VideoFormat) error {
@@ -111,7 +127,7 @@ func (e *element[S]) Prepare() bool {
 
 func (e *element[S]) Process(in, out gstbridge.Buffer) error {
 	began, s := time.Now(), &e.stream
-	s.frame.timing = e.self.Timing(in)
+	s.frame.timing, s.frame.context = e.self.Timing(in), e.self.CUDAContext()
 	if now := s.frame.timing.Timestamp; now != gstbridge.NoTime {
 		if now < s.last {
 			e.Interrupt()
@@ -129,35 +145,4 @@ func (e *element[S]) Process(in, out gstbridge.Buffer) error {
 	defer e.lock.Unlock()
 	e.stats.record(s.device, time.Since(began), s.figures)
 	return nil
-}
-
-// compute takes a frame through the device.
-func (e *element[S]) compute(in, out gstbridge.Buffer) (err error) {
-	s := &e.stream
-	if s.device == nil {
-		if s.device, err = openDevice(e.current.device); err != nil {
-			return err
-		}
-		e.class.log.Infof(e.self, "running on %s (%s)", s.device.backend, s.device.name)
-	}
-	s.device.SetThreads(e.current.device.threads)
-	if s.processor == nil {
-		if s.processor, err = e.class.open(s.device, s.format); err != nil {
-			return err
-		}
-	}
-
-	defer e.self.Unmap()
-	if s.frame.in, err = e.self.MapInput(in, s.format); err != nil {
-		return err
-	}
-	if s.frame.writes {
-		if s.frame.out, err = e.self.MapOutput(out, s.format); err != nil {
-			return err
-		}
-	}
-	if err := s.processor.process(&s.frame, &e.current.own); err != nil {
-		return err
-	}
-	return s.device.Wait()
 }

@@ -39,6 +39,35 @@ func TestShortBufferIsAnError(t *testing.T) {
 	})
 }
 
+const cudaCaps = "video/x-raw(memory:CUDAMemory)"
+
+// withoutCUDA tests a process in which CUDA cannot be used, for that cause.
+func withoutCUDA(t *testing.T, cause string, warns bool) {
+	eachElementOn(t, "auto", func(t *testing.T, s subject) {
+		frames := clip("I420", small, 2)
+		_, err := gsttest.New(t, s.on("cuda").launch).TryPush(frames[0])
+		wantError(t, err, "backend=cuda", cause)
+
+		h := gsttest.New(t, s.launch)
+		if h.Accepts(cudaCaps) {
+			t.Error("CUDA memory is offered")
+		}
+		sameResults(t, "on the CPU", h.PushAll(frames), gsttest.New(t, s.on("cpu").launch).PushAll(frames))
+		if warns {
+			wantWarning(t, h, cause)
+		} else if len(h.Warnings) > 0 {
+			t.Errorf("warned: %q", h.Warnings)
+		}
+	})
+}
+
+func wantWarning(t *testing.T, h *gsttest.Harness, cause string) {
+	t.Helper()
+	if len(h.Warnings) != 1 || !strings.Contains(h.Warnings[0], cause) {
+		t.Errorf("got %q, want one warning with %q", h.Warnings, cause)
+	}
+}
+
 func TestPanicBecomesABusError(t *testing.T) {
 	faulty := &class[struct{}]{
 		name: "faulty", longName: "Faulty", classification: "Filter", description: "Panics",

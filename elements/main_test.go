@@ -2,6 +2,7 @@ package elements
 
 import (
 	"bytes"
+	"fmt"
 	"log"
 	"reflect"
 	"testing"
@@ -13,7 +14,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	if err := Register(); err != nil {
+	if err := setUp(); err != nil {
 		log.Fatal(err)
 	}
 	gsttest.AbortOnCriticals()
@@ -22,15 +23,32 @@ func TestMain(m *testing.M) {
 
 // subject is an element under the tests that all of them must pass.
 type subject struct {
-	factory, launch string
-	readsOnly       bool
+	factory, options string
+	readsOnly        bool
+
+	backend string
+	launch  string // the element with its options and that backend
 }
 
+var subjects = []subject{
+	{factory: "mgdenoise"},
+}
+
+func (s subject) on(backend string) subject {
+	s.backend, s.launch = backend, fmt.Sprintf("%s %s backend=%s", s.factory, s.options, backend)
+	return s
+}
+
+// eachElement tests every element on every backend of this build.
 func eachElement(t *testing.T, test func(*testing.T, subject)) {
-	for _, s := range []subject{
-		{"mgdenoise", "mgdenoise backend=cpu", false},
-	} {
-		t.Run(s.factory, func(t *testing.T) { test(t, s) })
+	for _, backend := range backends {
+		eachElementOn(t, backend, test)
+	}
+}
+
+func eachElementOn(t *testing.T, backend string, test func(*testing.T, subject)) {
+	for _, s := range subjects {
+		t.Run(s.factory+"/"+backend, func(t *testing.T) { test(t, s.on(backend)) })
 	}
 }
 

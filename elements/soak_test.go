@@ -27,9 +27,9 @@ func staysFlat(t *testing.T, launch string, runs, frames int) {
 }
 
 func TestALongStreamStaysFlat(t *testing.T) {
-	eachElement(t, func(t *testing.T, s subject) { staysFlat(t, s.launch, 1, 100_000) })
+	eachElementOn(t, "cpu", func(t *testing.T, s subject) { staysFlat(t, s.launch, 1, 100_000) })
 }
 
 func TestManyPipelinesLeaveNothingBehind(t *testing.T) {
-	eachElement(t, func(t *testing.T, s subject) { staysFlat(t, s.launch, 2000, 2) })
+	eachElementOn(t, "cpu", func(t *testing.T, s subject) { staysFlat(t, s.launch, 2000, 2) })
 }

@@ -140,7 +140,7 @@ func TestStats(t *testing.T) {
 		h.PushAll(clip("GRAY8", small, 3))
 		stats := h.Stats(s.factory)
 		mean, worst := stats["mean-time"].(uint64), stats["worst-time"].(uint64)
-		if stats["backend"] != "cpu" || stats["frames"] != uint64(3) || mean == 0 || worst < mean {
+		if stats["backend"] != s.backend || stats["frames"] != uint64(3) || mean == 0 || worst < mean {
 			t.Errorf("got %v", stats)
 		}
 	})

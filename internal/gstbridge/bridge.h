@@ -9,14 +9,41 @@ typedef struct {
   GstVideoInfo info;
   gboolean writes; // whether frames go to new buffers
   GstVideoFrame in, out;
+  // The GstCudaContext while the caps say CUDA memory, else NULL. The streaming thread changes it,
+  // under the object's lock.
+  GstObject *context;
 } MgFilter;
 
 void mg_filter_class_init(GstBaseTransformClass *klass);
 void mg_filter_set_writes(MgFilter *filter, gboolean writes);
+void mg_filter_set_context(MgFilter *filter, GstObject *context);
+GstContext *mg_filter_wrap_context(MgFilter *filter);
+
+// libgstcuda.c. Nothing but mg_cuda_load may be called until that has returned NULL, not a fault.
+// Only the functions named new and wrap return a reference.
+#define MG_CUDA_FEATURE "memory:CUDAMemory"
+#define MG_CUDA_CONTEXT "gst.cuda.context"
+#define MG_MAP_CUDA (GST_MAP_FLAG_LAST << 1)
+const char *mg_cuda_load(void);
+GstObject *mg_cuda_context_new(int gpu);
+guintptr mg_cuda_context_handle(GstObject *context);
+int mg_cuda_context_gpu(GstObject *context);
+GstContext *mg_cuda_context_wrap(GstObject *context);
+GstObject *mg_cuda_context_unwrap(GstContext *wrapped);
+GstBufferPool *mg_cuda_pool_new(GstObject *context);
+GstObject *mg_cuda_pool_context(GstBufferPool *pool); // NULL for any other pool
+GstObject *mg_cuda_buffer_context(GstBuffer *buffer); // NULL unless it is one CUDA memory
+const GstVideoInfo *mg_cuda_buffer_layout(GstBuffer *buffer);
+void mg_cuda_buffer_sync(GstBuffer *buffer);
+
+static inline gboolean mg_caps_say_cuda(const GstCaps *caps) {
+  return gst_caps_features_contains(gst_caps_get_features(caps, 0), MG_CUDA_FEATURE);
+}
 
 // pools.c
 gboolean mg_decide_allocation(GstBaseTransform *base, GstQuery *query);
 gboolean mg_propose_allocation(GstBaseTransform *base, GstQuery *decided, GstQuery *query);
+GstFlowReturn mg_prepare_output_buffer(GstBaseTransform *base, GstBuffer *in, GstBuffer **out);
 void mg_clear_once(GstBuffer *buffer);
 
 // frame.c; each returns NULL or what is wrong with the buffer.

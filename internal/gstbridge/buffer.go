@@ -28,19 +28,30 @@ func (e Element) Timing(b Buffer) Timing {
 	return t
 }
 
+// Mapped is a buffer's picture.
+type Mapped struct {
+	compute.Frame
+	// OnGPU says that the frame lies in the element's CUDAContext, with no work pending, not on the host.
+	OnGPU bool
+}
+
 // MapInput maps a buffer for reading, until Unmap.
-func (e Element) MapInput(b Buffer, format VideoFormat) (compute.Frame, error) {
+func (e Element) MapInput(b Buffer, format VideoFormat) (Mapped, error) {
 	return e.mapFrame(&e.c.in, b, format, C.GST_MAP_READ)
 }
 
 // MapOutput maps a buffer for writing, until Unmap.
-func (e Element) MapOutput(b Buffer, format VideoFormat) (compute.Frame, error) {
+func (e Element) MapOutput(b Buffer, format VideoFormat) (Mapped, error) {
 	// Packed components are written one at a time, each around the others.
 	return e.mapFrame(&e.c.out, b, format, C.GST_MAP_READ|C.GST_MAP_WRITE)
 }
 
-func (e Element) mapFrame(mapped *C.GstVideoFrame, b Buffer, format VideoFormat, flags C.GstMapFlags) (compute.Frame, error) {
-	frame := compute.Frame{Format: format.Format, Size: format.Size}
+func (e Element) mapFrame(mapped *C.GstVideoFrame, b Buffer, format VideoFormat, flags C.GstMapFlags) (Mapped, error) {
+	frame := Mapped{Frame: compute.Frame{Format: format.Format, Size: format.Size}}
+	if e.c.context != nil && C.mg_cuda_buffer_context(b.c) == e.c.context {
+		frame.OnGPU = true
+		flags |= C.MG_MAP_CUDA
+	}
 	fault := C.mg_map_frame(e.c, mapped, b.c, flags)
 	if fault != nil {
 		mapped.buffer = nil

@@ -73,9 +73,28 @@ func mgCheckSize(c *C.MgFilter, width, height C.int) C.gboolean {
 	})
 }
 
-//export mgSetFormat
-func mgSetFormat(c *C.MgFilter) C.gboolean {
+//export mgNarrowCaps
+func mgNarrowCaps(c *C.MgFilter, caps *C.GstCaps) (usable *C.GstCaps) {
 	e := Element{c}
+	e.shield(func() { usable = e.narrow(caps) })
+	return usable
+}
+
+//export mgShareContext
+func mgShareContext(c *C.MgFilter, query *C.GstQuery) (answered C.gboolean) {
+	e := Element{c}
+	e.shield(func() { answered = boolean(e.shareContext(query)) })
+	return answered
+}
+
+//export mgSetFormat
+func mgSetFormat(c *C.MgFilter, cudaMemory C.gboolean) C.gboolean {
+	e := Element{c}
+	if cudaMemory == C.FALSE {
+		C.mg_filter_set_context(c, nil)
+	} else if c.context == nil && e.guard(resourceError, e.findContext) == C.FALSE {
+		return C.FALSE
+	}
 	return e.guard(formatError, func() error {
 		if err := e.filter().SetFormat(e.format()); err != nil {
 			return err

@@ -20,7 +20,25 @@ static gboolean start(GstBaseTransform *base) { return mgStart((MgFilter *)base)
 
 static gboolean stop(GstBaseTransform *base) {
   mgStop((MgFilter *)base);
+  mg_filter_set_context((MgFilter *)base, NULL);
   return TRUE;
+}
+
+static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction G_GNUC_UNUSED, GstCaps *caps,
+                               GstCaps *wanted) {
+  g_autoptr(GstCaps) usable = mgNarrowCaps((MgFilter *)base, caps);
+  if (!usable)
+    return gst_caps_new_empty();
+  return wanted ? gst_caps_intersect_full(wanted, usable, GST_CAPS_INTERSECT_FIRST) : gst_caps_ref(usable);
+}
+
+static gboolean query(GstBaseTransform *base, GstPadDirection direction, GstQuery *query) {
+  const char *type = NULL;
+  if (GST_QUERY_TYPE(query) == GST_QUERY_CONTEXT)
+    gst_query_parse_context_type(query, &type);
+  if (g_strcmp0(type, MG_CUDA_CONTEXT) == 0 && mgShareContext((MgFilter *)base, query))
+    return TRUE;
+  return mg_parent_class()->query(base, direction, query);
 }
 
 static gboolean set_caps(GstBaseTransform *base, GstCaps *in, GstCaps *out G_GNUC_UNUSED) {
@@ -31,7 +49,7 @@ static gboolean set_caps(GstBaseTransform *base, GstCaps *in, GstCaps *out G_GNU
   gst_structure_get_int(caps, "width", &width);
   gst_structure_get_int(caps, "height", &height);
   return mgCheckSize(filter, width, height) && gst_video_info_from_caps(&filter->info, in) &&
-         mgSetFormat(filter);
+         mgSetFormat(filter, mg_caps_say_cuda(in));
 }
 
 static gboolean get_unit_size(GstBaseTransform *base G_GNUC_UNUSED, GstCaps *caps, gsize *size) {
@@ -56,7 +74,17 @@ static gboolean transform_meta(GstBaseTransform *base G_GNUC_UNUSED, GstBuffer *
   return meta->info->api != GST_PARENT_BUFFER_META_API_TYPE;
 }
 
+// A frame in CUDA memory is worked on where it lies, and its result goes to a pool in that context.
+static void follow_context(MgFilter *filter, GstBuffer *buffer) {
+  GstObject *context = filter->context ? mg_cuda_buffer_context(buffer) : NULL;
+  if (context && context != filter->context) {
+    mg_filter_set_context(filter, context);
+    gst_base_transform_reconfigure_src(&filter->parent);
+  }
+}
+
 static void before_transform(GstBaseTransform *base, GstBuffer *buffer) {
+  follow_context((MgFilter *)base, buffer);
   GstClockTime time = gst_segment_to_stream_time(&base->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
   if (GST_CLOCK_TIME_IS_VALID(time))
     gst_object_sync_values(GST_OBJECT(base), time);
@@ -84,17 +112,36 @@ void mg_filter_set_writes(MgFilter *filter, gboolean writes) {
   filter->writes = writes;
 }
 
+void mg_filter_set_context(MgFilter *filter, GstObject *context) {
+  GST_OBJECT_LOCK(filter);
+  GstObject *old = filter->context;
+  filter->context = context ? gst_object_ref(context) : NULL;
+  GST_OBJECT_UNLOCK(filter);
+  gst_clear_object(&old);
+}
+
+// Returns the context in use as a GstContext, or NULL. Any thread may ask.
+GstContext *mg_filter_wrap_context(MgFilter *filter) {
+  GST_OBJECT_LOCK(filter);
+  GstContext *wrapped = filter->context ? mg_cuda_context_wrap(filter->context) : NULL;
+  GST_OBJECT_UNLOCK(filter);
+  return wrapped;
+}
+
 void mg_filter_class_init(GstBaseTransformClass *klass) {
   G_OBJECT_CLASS(klass)->set_property = set_property;
   G_OBJECT_CLASS(klass)->get_property = get_property;
   G_OBJECT_CLASS(klass)->constructed = constructed;
   klass->start = start;
   klass->stop = stop;
+  klass->transform_caps = transform_caps;
+  klass->query = query;
   klass->set_caps = set_caps;
   klass->get_unit_size = get_unit_size;
   klass->sink_event = sink_event;
   klass->decide_allocation = mg_decide_allocation;
   klass->propose_allocation = mg_propose_allocation;
+  klass->prepare_output_buffer = mg_prepare_output_buffer;
   klass->transform_meta = transform_meta;
   klass->before_transform = before_transform;
   klass->transform = transform;

@@ -7,6 +7,7 @@ package gstbridge
 /*
 #cgo pkg-config: gstreamer-video-1.0 gstreamer-base-1.0
 #cgo CFLAGS: -Wall
+#cgo LDFLAGS: -ldl
 #include "bridge.h"
 */
 import "C"
@@ -28,6 +29,10 @@ type Filter interface {
 	// WriteProperty and ReadProperty take the index at which the property was installed.
 	WriteProperty(index int, value *glib.Value)
 	ReadProperty(index int, value *glib.Value)
+	// TakesCUDA reports whether frames may come in CUDA memory, and GPU on which card, or -1 for
+	// any. Any thread may ask, also before Start.
+	TakesCUDA() bool
+	GPU() int
 
 	Start() error
 	Stop()

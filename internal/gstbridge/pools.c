@@ -17,6 +17,30 @@ static gboolean configure(GstBufferPool *pool, GstCaps *caps, guint size, guint 
   return FALSE;
 }
 
+// A CUDA pool pads the rows, so its buffers are larger than it was asked for.
+static guint buffer_size(GstBufferPool *pool) {
+  guint size = 0;
+  GstStructure *config = gst_buffer_pool_get_config(pool);
+  gst_buffer_pool_config_get_params(config, NULL, &size, NULL, NULL);
+  gst_structure_free(config);
+  return size;
+}
+
+// A pool gives no reason when it fails, and upstream would report only that the stream has stopped.
+static void report_no_frame(MgFilter *filter) {
+  g_autofree char *text =
+      g_strdup_printf("cannot allocate a %dx%d frame in %s", filter->info.width, filter->info.height,
+                      filter->context ? "CUDA memory: the GPU is out of memory, or has failed" : "its pool");
+  mg_post(filter, GST_MESSAGE_ERROR, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT, text);
+}
+
+GstFlowReturn mg_prepare_output_buffer(GstBaseTransform *base, GstBuffer *in, GstBuffer **out) {
+  GstFlowReturn flow = mg_parent_class()->prepare_output_buffer(base, in, out);
+  if (flow == GST_FLOW_ERROR)
+    report_no_frame((MgFilter *)base);
+  return flow;
+}
+
 // Takes downstream's pool where it accepts our frames, and makes one otherwise.
 gboolean mg_decide_allocation(GstBaseTransform *base, GstQuery *query) {
   MgFilter *filter = (MgFilter *)base;
@@ -30,16 +54,20 @@ gboolean mg_decide_allocation(GstBaseTransform *base, GstQuery *query) {
   size = MAX(size, filter->info.size);
 
   gboolean meta = gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+  if (pool && filter->context && mg_cuda_pool_context(pool) != filter->context)
+    gst_clear_object(&pool);
   if (pool && !configure(pool, caps, size, min, max, meta))
     gst_clear_object(&pool);
   if (!pool) {
-    pool = gst_video_buffer_pool_new();
+    pool = filter->context ? mg_cuda_pool_new(filter->context) : gst_video_buffer_pool_new();
     size = filter->info.size, max = 0;
     if (!configure(pool, caps, size, min, max, meta)) {
       gst_object_unref(pool);
+      report_no_frame(filter);
       return FALSE;
     }
   }
+  size = buffer_size(pool);
   if (offered)
     gst_query_set_nth_allocation_pool(query, 0, pool, size, min, max);
   else
@@ -48,16 +76,20 @@ gboolean mg_decide_allocation(GstBaseTransform *base, GstQuery *query) {
   return TRUE;
 }
 
-static void offer_pool(GstQuery *query) {
+static void offer_pool(MgFilter *filter, GstQuery *query) {
   GstCaps *caps;
   gboolean wanted;
   GstVideoInfo info;
   gst_query_parse_allocation(query, &caps, &wanted);
   if (!caps || !gst_video_info_from_caps(&info, caps))
     return;
-  GstBufferPool *pool = wanted ? gst_video_buffer_pool_new() : NULL;
+  GstBufferPool *pool = NULL;
+  if (wanted && !mg_caps_say_cuda(caps))
+    pool = gst_video_buffer_pool_new();
+  else if (wanted && filter->context && info.finfo == filter->info.finfo) // a format that it can hold
+    pool = mg_cuda_pool_new(filter->context);
   if (!pool || configure(pool, caps, info.size, 0, 0, FALSE))
-    gst_query_add_allocation_pool(query, pool, info.size, 0, 0);
+    gst_query_add_allocation_pool(query, pool, pool ? buffer_size(pool) : info.size, 0, 0);
   gst_clear_object(&pool);
 }
 
@@ -72,7 +104,7 @@ gboolean mg_propose_allocation(GstBaseTransform *base, GstQuery *decided, GstQue
       gst_query_remove_nth_allocation_meta(query, index);
     return TRUE;
   }
-  offer_pool(query);
+  offer_pool((MgFilter *)base, query);
   gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
   return TRUE;
 }

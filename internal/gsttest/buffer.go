@@ -33,12 +33,19 @@ const FrameTime = 40 * time.Millisecond
 // toBuffer returns a new buffer that holds the frame.
 func toBuffer(f Frame, info C.GstVideoInfo) *C.GstBuffer {
 	var buffer *C.GstBuffer
-	if f.Layout == Padded || f.Layout == Separate {
+	switch {
+	case f.Pool.c != nil:
+		buffer = f.Pool.acquire()
+	case f.Layout == Padded || f.Layout == Separate:
 		buffer = paddedBuffer(f, info)
-	} else {
+	default:
 		buffer = C.allocate_filled(info.size)
 	}
 	eachRow(f, buffer, &info, C.GST_MAP_WRITE, func(mapped, packed []byte) { copy(mapped, packed) })
+	if f.Layout == Bare {
+		defer C.gst_buffer_unref(buffer)
+		buffer = C.gst_buffer_copy_region(buffer, C.GST_BUFFER_COPY_MEMORY, 0, C.gst_buffer_get_size(buffer))
+	}
 	if f.Layout == Short {
 		C.gst_buffer_set_size(buffer, C.gssize(info.size/2))
 	}

@@ -14,6 +14,8 @@ type Bus struct {
 	ended    bool
 	messages map[string][]Fields
 	Warnings []string
+	// Contexts lists the need-context and have-context messages, by those names.
+	Contexts []string
 }
 
 // Messages returns the element messages of that name so far.
@@ -46,6 +48,8 @@ func (b *Bus) note(message *C.GstMessage) error {
 		C.gst_message_parse_warning(message, &failure, nil)
 		defer C.g_error_free(failure)
 		b.Warnings = append(b.Warnings, C.GoString(failure.message))
+	case C.GST_MESSAGE_NEED_CONTEXT, C.GST_MESSAGE_HAVE_CONTEXT:
+		b.Contexts = append(b.Contexts, C.GoString(C.gst_message_type_get_name(message._type)))
 	case C.GST_MESSAGE_EOS:
 		b.ended = true
 	case C.GST_MESSAGE_ELEMENT:

@@ -18,6 +18,7 @@ const (
 	Padded                 // longer rows, and a gap before each plane
 	Separate               // padded, with a memory for each plane
 	Short                  // the default, cut in half
+	Bare                   // a pool's memory, without its video meta
 )
 
 // Frame is a picture in Go's memory, on its way into or out of a harness.
@@ -26,10 +27,13 @@ type Frame struct {
 	compute.Size
 	Data []byte // the memory planes one after another, with no padding
 
-	Caps   string // more fields, such as "interlace-mode=mixed"
-	Time   time.Duration
-	Flags  Flags
-	Layout Layout
+	Caps string // more fields, such as "interlace-mode=mixed"
+	// CUDACaps makes the caps of a frame that goes in say CUDA memory, wherever it lies.
+	CUDACaps bool
+	Pool     Pool // if set, gives the buffer that goes in
+	Time     time.Duration
+	Flags    Flags
+	Layout   Layout
 	// Ancillary adds a timecode, a caption and an AFD meta to a frame that goes in.
 	Ancillary bool
 	Regions   []Region
@@ -91,7 +95,11 @@ func (f Frame) view() (compute.Memory, compute.Frame) {
 }
 
 func (f Frame) caps() string {
-	caps := fmt.Sprintf("video/x-raw,format=%s,width=%d,height=%d,framerate=25/1", f.Format.Name, f.Width, f.Height)
+	caps := "video/x-raw"
+	if f.CUDACaps {
+		caps += "(memory:CUDAMemory)"
+	}
+	caps += fmt.Sprintf(",format=%s,width=%d,height=%d,framerate=25/1", f.Format.Name, f.Width, f.Height)
 	if f.Caps != "" {
 		caps += "," + f.Caps
 	}

@@ -131,6 +131,15 @@ func (h *Harness) Latency() time.Duration {
 	return time.Duration(C.gst_harness_query_latency(h.harness))
 }
 
+// Accepts reports whether the chain offers to take any of those caps.
+func (h *Harness) Accepts(caps string) bool {
+	wanted := C.gst_caps_from_string(text(caps))
+	defer C.gst_caps_unref(wanted)
+	offered := C.gst_pad_peer_query_caps(h.harness.srcpad, wanted)
+	defer C.gst_caps_unref(offered)
+	return C.gst_caps_is_empty(offered) == 0
+}
+
 // Set changes a property of the first element from that factory.
 func (h *Harness) Set(factory, property, value string) {
 	element := C.gst_harness_find_element(h.harness, text(factory))

@@ -1,0 +1,15 @@
+//go:build !cuda
+
+package elements
+
+import (
+	"testing"
+
+	"github.com/mgvision/mgvision/cuda"
+)
+
+var backends = []string{"cpu"}
+
+func setUp() error { return Register() }
+
+func TestABuildWithoutCUDA(t *testing.T) { withoutCUDA(t, cuda.ErrNotBuilt.Error(), false) }

@@ -1,0 +1,58 @@
+package elements
+
+import (
+	"github.com/mgvision/mgvision/internal/compute"
+	"github.com/mgvision/mgvision/internal/gstbridge"
+)
+
+// staging holds the frames on a GPU that stand in for frames in system memory. Each is allocated
+// when it is first needed, and lasts as long as the format and the device.
+type staging struct {
+	arena   *compute.Arena
+	in, out compute.Frame
+}
+
+// needed reports whether the device cannot reach the frame where it lies.
+func (*staging) needed(d *device, f *gstbridge.Mapped) bool { return d.gpu != nil && !f.OnGPU }
+
+// input returns the frame in the device's memory.
+func (s *staging) input(d *device, in *gstbridge.Mapped) (compute.Frame, error) {
+	frame, err := s.reach(d, in, &s.in)
+	if err == nil && s.needed(d, in) {
+		d.gpu.UploadFrame(&s.in, &in.Frame)
+	}
+	return frame, err
+}
+
+// output returns where the device is to write the frame; deliver follows.
+func (s *staging) output(d *device, out *gstbridge.Mapped) (compute.Frame, error) {
+	return s.reach(d, out, &s.out)
+}
+
+// deliver makes the frame ready by the time that the device's Wait returns.
+func (s *staging) deliver(d *device, out *gstbridge.Mapped) {
+	if s.needed(d, out) {
+		d.gpu.DownloadFrame(&out.Frame, &s.out)
+	}
+}
+
+func (s *staging) reach(d *device, f *gstbridge.Mapped, standIn *compute.Frame) (compute.Frame, error) {
+	if !s.needed(d, f) {
+		return f.Frame, nil
+	}
+	if s.arena == nil {
+		s.arena = compute.NewArena(d.gpu)
+	}
+	if standIn.Format == nil {
+		*standIn = s.arena.Frame(f.Format, f.Size)
+	}
+	standIn.Interlaced = f.Interlaced
+	return *standIn, s.arena.Err()
+}
+
+func (s *staging) release() {
+	if s.arena != nil {
+		s.arena.Release()
+	}
+	*s = staging{}
+}
