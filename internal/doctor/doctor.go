@@ -54,6 +54,7 @@ func Examine(ctx context.Context) Report {
 	return Report{
 		{"System", system()},
 		{"Elements", []Check{tryDenoise(ctx), installedPlugin(ctx)}},
+		{"GPU", gpus()},
 		{"Formats", formats()},
 	}
 }

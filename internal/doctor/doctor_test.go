@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/elements"
+	"github.com/mgvision/mgvision/internal/compute"
+	"github.com/mgvision/mgvision/internal/cpu"
 	"github.com/mgvision/mgvision/internal/media"
 )
 
@@ -44,5 +46,23 @@ func TestInstalledPlugin(t *testing.T) {
 		if got := installedPlugin(t.Context()); got.Status != c.status || !strings.Contains(got.Detail, c.detail) {
 			t.Errorf("got %+v; want %s with %q", got, c.status, c.detail)
 		}
+	}
+}
+
+// idle is a device one of whose kernels does nothing.
+type idle struct{ compute.Device }
+
+func (idle) Mix(compute.Mix) {}
+
+func TestADeviceThatDisagreesFails(t *testing.T) {
+	device, err := cpu.New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := compareWithCPU("sound", device); got.Status != OK {
+		t.Errorf("got %+v", got)
+	}
+	if got := compareWithCPU("idle", idle{device}); got.Status != Failed || !strings.Contains(got.Detail, "values differ") {
+		t.Errorf("got %+v", got)
 	}
 }
