@@ -23,7 +23,8 @@ cuda_version() { sed -n 's/^#define CUDA_VERSION \([0-9]*\).*/\1/p' "$1/cuda.h" 
 # cuda_include prints the folder that holds the cuda.h of CUDA 12 or 13, or fails.
 cuda_include() {
   local folder
-  for folder in ${CUDA_PATH:+"$CUDA_PATH"/{,targets/*/}include} {/usr/local/cuda,/opt/cuda,/usr}/include \
+  for folder in ${CUDA_PATH:+"$CUDA_PATH"/include "$CUDA_PATH"/targets/*/include} \
+    {/usr/local/cuda,/opt/cuda,/usr}/include \
     ${CONDA_PREFIX:+"$CONDA_PREFIX"/targets/*/include} "$deps"/cuda/targets/*/include; do
     if [[ $(cuda_version "$folder") == 1[23]??? ]]; then
       echo "$folder"
