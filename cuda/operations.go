@@ -35,7 +35,7 @@ func (d *device) Copy(job compute.Copy) {
 	launch(d, copyPlane, job, tiles(job.Out.Size(), 32*C.COPY_BYTES, C.WARPS))
 }
 
-func (d *device) Mix(job compute.Mix) { launch(d, mixPlanes, job, plain(job.Out[0])) }
+func (d *device) Mix(job compute.Mix) { joinOrLaunch(d, C.STEP_MIX, mixPlanes, job, plain(job.Out[0])) }
 
 func (d *device) SurveyNoise(job compute.NoiseSurvey) {
 	launch(d, tallyNoise, job, tiles(job.Blocks(), C.SURVEY_BLOCKS, 1))

@@ -12,10 +12,24 @@ enum {
   WINDOW_COLUMNS = 64,  // of a tile with its halo
   TV_ROWS = 64,         // the same, for SmoothTV
   LINEAR_ROWS = 48,     // and for the kernels that hold three windows
+  FLOW_ROWS = 40,       // and for Refine, which holds four
   RESTRICTION_HALO = 2, // one sample for the neighbours, and one to stay even
 };
 
 enum { STEP_RELAX, STEP_RESTRICT, STEP_RESTRICT_TV };
+enum {
+  STEP_MIX,
+  STEP_HALVE,
+  STEP_BLUR,
+  STEP_RESAMPLE,
+  STEP_MEDIAN,
+  STEP_WARP,
+  STEP_SURVEY_LIGHT,
+  STEP_REFINE,
+  STEP_SEARCH,
+  STEP_MOTION_TENSORS,
+  STEP_JACOBI_FLOW,
+};
 
 // One operation of a program. Its tiles have the tickets from `first` to before `end`.
 typedef struct {

@@ -28,8 +28,8 @@ template <class Visit> FORMULA void each_plain(Tile tile, const Plane &plane, Vi
       visit(x, y);
 }
 
-KERNEL(mix_planes, Mix, THREADS) {
-  each_plain(own_tile(), job.out[0], [&](int x, int y) {
+FORMULA void mix_tile(const Mix &job, Tile tile) {
+  each_plain(tile, job.out[0], [&](int x, int y) {
     float in[3];
     UNROLL for (int c = 0; c < 3; c++) in[c] = job.in[c].addr ? load_sample(&job.in[c], x, y) : 0;
     UNROLL for (int c = 0; c < 3; c++) {
@@ -38,3 +38,5 @@ KERNEL(mix_planes, Mix, THREADS) {
     }
   });
 }
+
+KERNEL(mix_planes, Mix, THREADS) { mix_tile(job, own_tile()); }

@@ -46,7 +46,7 @@ struct Tile {
 
 FORMULA Tile own_tile() { return {(int)blockIdx.x, (int)blockIdx.y}; }
 
-FORMULA float &float_at(const Plane &plane, int x, int y) { return ((float *)row_at(&plane, y))[x]; }
+FORMULA float &float_at(const Plane &plane, int x, int y) { return *floats_at(&plane, x, y); }
 
 // A sample of a Float32 plane, or zero if the plane is absent or has none there.
 FORMULA float float_or_zero(const Plane &plane, int x, int y) {

@@ -33,6 +33,11 @@ func (a *Arena) Plane(size Size) Plane {
 	return Plane{Addr: a.Bytes(stride * size.Height), Stride: stride, Encoding: Float32, Step: 4}.Cut(size)
 }
 
+// Packed allocates a zeroed Float32 plane with no padding, which can be downloaded whole.
+func (a *Arena) Packed(size Size) Plane {
+	return Plane{Addr: a.Bytes(4 * size.Area()), Stride: 4 * size.Width, Encoding: Float32, Step: 4}.Cut(size)
+}
+
 // Need allocates *plane with that size unless it is already there.
 func (a *Arena) Need(plane *Plane, size Size) {
 	if plane.Absent() {

@@ -13,6 +13,10 @@ type Device interface {
 	NoiseOps
 	TVOps
 	LinearOps
+	ImageOps
+	WarpOps
+	FlowOps
+	DrawOps
 }
 
 // Memory manages a device's memory.
@@ -33,7 +37,8 @@ type Memory interface {
 type PixelOps interface {
 	// Copy copies one view of plain bytes to another of the same size.
 	Copy(Copy)
-	// Mix applies an affine map to the samples at each position.
+	// Mix applies an affine map to the samples at each position. An output may be one of the inputs,
+	// if it is the only output.
 	Mix(Mix)
 }
 

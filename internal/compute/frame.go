@@ -67,6 +67,19 @@ func (f *Frame) Bytes(plane int) Plane {
 		Cut(f.Format.PlaneBytes(plane, f.Size))
 }
 
+// HasOtherBits reports whether a memory plane holds more than colour samples: alpha, padding, or
+// the unused part of a row's last group of pixels.
+func (f *Frame) HasOtherBits(plane int) bool {
+	format := f.Format
+	for _, c := range format.Alpha {
+		if c.Plane == plane {
+			return true
+		}
+	}
+	packed422 := format.Model == YUV && format.Planes() == 1
+	return format.Encoding == Packed10 || packed422 && f.Width%2 == 1
+}
+
 // LayOut places a frame's memory planes one after the other from base, with strides rounded up to
 // a multiple of align. It returns the frame and the bytes that it takes.
 func LayOut(format *Format, size Size, base Addr, align int) (Frame, int) {

@@ -1,5 +1,10 @@
 package compute
 
+import (
+	"math"
+	"unsafe"
+)
+
 // NoiseOps measure noise. The result stays on the device, where the solver reads it, so that a
 // frame needs no round trip to the host.
 type NoiseOps interface {
@@ -29,6 +34,15 @@ type NoiseSurvey struct {
 func (s NoiseSurvey) Blocks() Size {
 	return Size{CeilDiv(max(s.In.Width-7, 0), s.Spacing), CeilDiv(max(s.In.Height-7, 0), s.Spacing)}
 }
+
+// SurveySpacing returns the spacing at which a plane has at most about that many blocks. It is a multiple
+// of 8, so that the blocks line up with a codec's.
+func SurveySpacing(size Size, blocks int) int {
+	return 8 * int(math.Ceil(math.Sqrt(float64(size.Area())/float64(64*blocks))))
+}
+
+// NoiseBytes is the size of a Noise.
+const NoiseBytes = int(unsafe.Sizeof(Noise{}))
 
 // NoiseTallyBytes is the size of a survey's working memory.
 const NoiseTallyBytes = 2 * 160 * 12

@@ -14,6 +14,13 @@ FORMULA float max_float(float a, float b) { return a > b ? a : b; }
 
 FORMULA uint8_t *row_at(const Plane *plane, int y) { return memory_at(plane->addr) + y * plane->stride; }
 
+FORMULA float *floats_at(const Plane *plane, int x, int y) { return (float *)row_at(plane, y) + x; }
+
+// A sample of a Float32 plane, which repeats its outer samples beyond its borders.
+FORMULA float nearest_float(const Plane *plane, int x, int y) {
+  return *floats_at(plane, clamp_int(x, 0, plane->width - 1), clamp_int(y, 0, plane->height - 1));
+}
+
 FORMULA int is_inside(const Plane *plane, int x, int y) {
   return (unsigned)x < (unsigned)plane->width && (unsigned)y < (unsigned)plane->height;
 }
@@ -22,6 +29,17 @@ FORMULA unsigned swap_bytes(unsigned code) { return (code >> 8 | code << 8) & 0x
 
 // Adding and subtracting this rounds to the nearest integer, halves to even, so that no bias builds up.
 #define ROUNDER 12582912.0f
+
+FORMULA real square(real x) { return x * x; }
+FORMULA real abs_real(real x) { return max_real(x, -x); }
+FORMULA real clamp_real(real x, float low, float high) {
+  return min_real(max_real(x, splat(low)), splat(high));
+}
+FORMULA real round_real(real x) { return x + ROUNDER - ROUNDER; }
+FORMULA real floor_real(real x) { return round_real(x) - choose(round_real(x) > x, splat(1), splat(0)); }
+FORMULA float clamp_float(float x, float low, float high) { return min_float(max_float(x, low), high); }
+FORMULA int round_int(float x) { return (int)(x + ROUNDER - ROUNDER); }
+FORMULA int floor_int(float x) { return round_int(x) - (round_int(x) > x); }
 
 FORMULA float load_sample(const Plane *plane, int x, int y) {
   const uint8_t *row = row_at(plane, y);

@@ -8,6 +8,11 @@
 FORMULA real min_real(real a, real b) { return vminnmq_f32(a, b); }
 FORMULA real max_real(real a, real b) { return vmaxnmq_f32(a, b); }
 FORMULA float sqrt_float(float x) { return vget_lane_f32(vsqrt_f32(vdup_n_f32(x)), 0); }
+FORMULA int all_lanes(ints mask) { return vminvq_u32((uint32x4_t)mask) != 0; }
+
+FORMULA real permute(real values, ints lanes) {
+  return (real)vqtbl1q_u8((uint8x16_t)values, (uint8x16_t)(lanes * 0x04040404 + 0x03020100));
+}
 
 // The estimates have 8 bits, so each takes one Newton step.
 FORMULA real rsqrt_fast(real x) {

@@ -10,6 +10,11 @@ FORMULA real max_real(real a, real b) { return _mm_max_ps(a, b); }
 FORMULA real rsqrt_fast(real x) { return _mm_rsqrt_ps(x); }
 FORMULA real rcp_fast(real x) { return _mm_rcp_ps(x); }
 FORMULA float sqrt_float(float x) { return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(x))); }
+FORMULA int all_lanes(ints mask) { return _mm_movemask_ps((real)mask) == 0xf; }
+
+FORMULA real permute(real values, ints lanes) {
+  return (real){values[lanes[0]], values[lanes[1]], values[lanes[2]], values[lanes[3]]};
+}
 
 FORMULA ints load_u8(const void *at) {
   __m128i zero = _mm_setzero_si128();

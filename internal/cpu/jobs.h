@@ -4,7 +4,7 @@
 
 enum { ENCODING_FLOAT32, ENCODING_UINT8, ENCODING_UINT16LE, ENCODING_UINT16BE, ENCODING_PACKED10 };
 enum { SMOOTHER_RED_BLACK, SMOOTHER_JACOBI };
-enum { MAX_SWEEPS = 6 };
+enum { MAX_SWEEPS = 6, MAX_FLOW_SWEEPS = 4, SEARCH_CELL = 8 };
 
 typedef struct {
   uintptr_t addr;
@@ -66,3 +66,88 @@ typedef struct {
   Plane u;
   System out;
 } TVLinearization;
+
+typedef struct {
+  Plane u, v;
+} Vectors;
+
+typedef struct {
+  Plane out, in;
+  float outer, gain;
+} Halving;
+
+typedef struct {
+  Plane out, in;
+  float near, far;
+} Blurring;
+
+typedef struct {
+  Plane out[2], in[2];
+  uintptr_t factor;
+  float scale_x, scale_y, gain[2];
+} Resampling;
+
+typedef struct {
+  Vectors out, in;
+} Medians;
+
+typedef struct {
+  Plane from, to;
+  Vectors flow;
+  uintptr_t light, noise;
+  float share;
+} Pair;
+
+typedef struct {
+  float gain, offset, unit, mismatch, continuity;
+} Light;
+
+typedef struct {
+  Pair pair;
+  long spacing;
+  float least_unit, deadband, cut_at;
+} LightSurvey;
+
+typedef struct {
+  Pair pair;
+  Vectors out;
+  Plane confidence;
+  long sweeps;
+  float gradient_weight, smoothness, omega;
+} Refinement;
+
+typedef struct {
+  Pair pair;
+  Vectors out, prior;
+  long prior_scale, radius;
+} Searching;
+
+typedef struct {
+  Pair pair;
+  Plane tensors;
+} Linearization;
+
+typedef struct {
+  Plane tensors;
+  Vectors base, flow, out, rhs;
+  long residual;
+  float spacing, gradient_weight, smoothness, omega;
+} FlowStep;
+
+typedef struct {
+  Plane out, in;
+  Vectors flow;
+} Warping;
+
+typedef struct {
+  Plane out[3];
+  Vectors in;
+  float matrix[3][4], gain;
+} Colouring;
+
+typedef struct {
+  Plane out;
+  Vectors in;
+  long cell, sub_x, sub_y;
+  float gain, ink, outline;
+} Drawing;

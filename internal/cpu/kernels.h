@@ -19,6 +19,9 @@ typedef struct {
   Kernel *tally_noise, *conclude_noise;
   Kernel *smooth_tv, *freeze_tv, *restrict_tv;
   Kernel *relax, *restrict_system;
+  Kernel *halve, *blur, *resample, *median, *warp;
+  Kernel *survey_light, *refine, *search, *motion_tensors, *jacobi_flow;
+  Kernel *wheel, *arrows;
 } Kernels;
 
 extern const Kernels kernels_sse2, kernels_avx2, kernels_avx512, kernels_neon;

@@ -4,6 +4,9 @@
 #include "loop_tv.h"
 #include "loop_linear.h"
 #include "loop_restrict.h"
+#include "loop_scale.h"
+#include "loop_point.h"
+#include "loop_flow.h"
 
 const Kernels KERNELS = {
     .copy = copy_tile,
@@ -15,4 +18,16 @@ const Kernels KERNELS = {
     .restrict_tv = restrict_tv_tile,
     .relax = relax_tile,
     .restrict_system = restrict_tile,
+    .halve = halve_tile,
+    .blur = blur_tile,
+    .resample = resample_tile,
+    .median = median_tile,
+    .warp = warp_tile,
+    .survey_light = survey_light_tile,
+    .refine = refine_tile,
+    .search = search_tile,
+    .motion_tensors = motion_tensors_tile,
+    .jacobi_flow = jacobi_flow_tile,
+    .wheel = wheel_tile,
+    .arrows = arrows_tile,
 };

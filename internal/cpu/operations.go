@@ -38,3 +38,55 @@ func (d *Device) Relax(job compute.Relaxation) {
 func (d *Device) Restrict(job compute.Restriction) {
 	run(d, d.kernels.restrict_system, job, d.strips(job.Mass.Size(), 1))
 }
+
+// Halve implements compute.ImageOps.
+func (d *Device) Halve(job compute.Halving) { run(d, d.kernels.halve, job, d.bands(job.Out.Size(), 4)) }
+
+// Blur implements compute.ImageOps.
+func (d *Device) Blur(job compute.Blurring) { run(d, d.kernels.blur, job, d.bands(job.Out.Size(), 4)) }
+
+// Resample implements compute.ImageOps.
+func (d *Device) Resample(job compute.Resampling) {
+	run(d, d.kernels.resample, job, d.strips(job.Out[0].Size(), 4))
+}
+
+// Median implements compute.ImageOps.
+func (d *Device) Median(job compute.Medians) {
+	run(d, d.kernels.median, job, d.bands(job.Out.U.Size(), 4))
+}
+
+// Warp implements compute.WarpOps.
+func (d *Device) Warp(job compute.Warping) { run(d, d.kernels.warp, job, d.bands(job.Out.Size(), 4)) }
+
+// SurveyLight implements compute.FlowOps.
+func (d *Device) SurveyLight(job compute.LightSurvey) { run(d, d.kernels.survey_light, job, once) }
+
+// Refine implements compute.FlowOps.
+func (d *Device) Refine(job compute.Refinement) {
+	run(d, d.kernels.refine, job, d.strips(job.From.Size(), 2*job.Sweeps))
+}
+
+// Search implements compute.FlowOps.
+func (d *Device) Search(job compute.Searching) {
+	run(d, d.kernels.search, job, d.bands(job.Cells(), 512))
+}
+
+// MotionTensors implements compute.FlowOps.
+func (d *Device) MotionTensors(job compute.Linearization) {
+	run(d, d.kernels.motion_tensors, job, d.bands(job.From.Size(), 16))
+}
+
+// JacobiFlow implements compute.FlowOps.
+func (d *Device) JacobiFlow(job compute.FlowStep) {
+	run(d, d.kernels.jacobi_flow, job, d.bands(job.Out.U.Size(), 16))
+}
+
+// Wheel implements compute.DrawOps.
+func (d *Device) Wheel(job compute.Colouring) {
+	run(d, d.kernels.wheel, job, d.bands(job.In.U.Size(), 8))
+}
+
+// Arrows implements compute.DrawOps.
+func (d *Device) Arrows(job compute.Drawing) {
+	run(d, d.kernels.arrows, job, d.bands(job.In.U.Size(), job.Cell*job.Cell))
+}

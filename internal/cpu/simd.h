@@ -64,6 +64,8 @@ FORMULA real max_real(real a, real b);
 FORMULA real rsqrt_fast(real x); // to 11 bits or more; zero at infinity
 FORMULA real rcp_fast(real x);   // to 11 bits or more
 FORMULA float sqrt_float(float x);
+FORMULA int all_lanes(ints mask);
+FORMULA real permute(real values, ints lanes); // lanes from 0 to LANES − 1
 FORMULA ints load_u8(const void *at);
 FORMULA ints load_u16(const void *at);
 FORMULA void store_u8(void *at, ints codes);  // codes must fit

@@ -29,16 +29,3 @@ func legalCodes(format *compute.Format) legalRange {
 	reserved := 1 << (format.Bits - 8)
 	return legalRange{float32(reserved), float32(format.Max() - reserved)}
 }
-
-// hasOtherBits reports whether a memory plane holds more than colour samples: alpha, padding, or
-// the unused part of a row's last group of pixels.
-func hasOtherBits(frame *compute.Frame, plane int) bool {
-	format := frame.Format
-	for _, c := range format.Alpha {
-		if c.Plane == plane {
-			return true
-		}
-	}
-	packed422 := format.Model == compute.YUV && format.Planes() == 1
-	return format.Encoding == compute.Packed10 || packed422 && frame.Width%2 == 1
-}

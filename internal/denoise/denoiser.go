@@ -3,8 +3,6 @@
 package denoise
 
 import (
-	"math"
-
 	"github.com/mgvision/mgvision/internal/compute"
 )
 
@@ -52,7 +50,7 @@ func (d *Denoiser) Process(out, in *compute.Frame, s Settings) error {
 	keepsChroma := s.ChromaStrength == 0 && d.format.Model == compute.YUV
 	for plane := range d.format.Planes() {
 		onlyLuma := plane == 0 && d.format.Planes() > 1
-		if s.Strength == 0 || hasOtherBits(in, plane) || keepsChroma && !onlyLuma {
+		if s.Strength == 0 || in.HasOtherBits(plane) || keepsChroma && !onlyLuma {
 			d.device.Copy(compute.Copy{Out: out.Bytes(plane), In: in.Bytes(plane)})
 		}
 	}
@@ -103,8 +101,8 @@ const surveyedBlocks = 2048
 func (d *Denoiser) survey(plane compute.Plane, field, component int, s Settings) compute.Addr {
 	job := compute.NoiseSurvey{
 		In: plane, Tally: d.tally, Sigma: float32(s.Sigma * float64(d.format.Max()) / 255),
-		Spacing: 8 * int(math.Ceil(math.Sqrt(float64(plane.Size().Area())/(64*surveyedBlocks)))),
-		Out:     d.deviceNoise.Add((3*field + component) * len(compute.AsBytes(d.noise[0][:1]))),
+		Spacing: compute.SurveySpacing(plane.Size(), surveyedBlocks),
+		Out:     d.deviceNoise.Add((3*field + component) * compute.NoiseBytes),
 	}
 	d.device.SurveyNoise(job)
 	return job.Out

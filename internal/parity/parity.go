@@ -19,7 +19,14 @@ type Case struct {
 }
 
 // Cases returns the whole suite.
-func Cases() []Case { return slices.Concat(pixelCases(), noiseCases(), tvCases(), linearCases()) }
+func Cases() []Case {
+	return slices.Concat(pixelCases(), noiseCases(), tvCases(), linearCases(), flowCases())
+}
+
+// sized returns the case that runs an experiment at one size.
+func sized(name string, size compute.Size, run func(*bench, compute.Size)) Case {
+	return Case{fmt.Sprintf("%s/%dx%d", name, size.Width, size.Height), size == quickSize, func(b *bench) { run(b, size) }}
+}
 
 // Outcome is what a case produced on one device.
 type Outcome []result

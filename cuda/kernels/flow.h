@@ -1,0 +1,108 @@
+// Refine, Search and the drawing.
+#pragma once
+#include "access.h"
+#include "linear.h"
+#include "formula_draw.h"
+#include "formula_fas.h"
+#include "formula_light.h"
+#include "formula_search.h"
+
+// The last two windows hold the pictures' mean and difference, and then the conductances.
+struct FlowWindows {
+  Window<FLOW_ROWS> u, v, first, second;
+};
+
+// The warp, the equations and all sweeps on one tile. The equations stay in registers.
+FORMULA void refine_tile(const Refinement &job, Tile tile, FlowWindows &w) {
+  const Pair &pair = job.pair;
+  View<FLOW_ROWS> view(tile, 2 * job.sweeps);
+  int width = pair.from.width, height = pair.from.height;
+  Light light = pair_light(&pair);
+  _Pragma("GCC unroll 1") for (int i = thread_index(); i < FLOW_ROWS * WINDOW_COLUMNS; i += THREADS) {
+    int x = i % WINDOW_COLUMNS, y = i / WINDOW_COLUMNS;
+    int px = clamp_int(view.left + x, 0, width - 1), py = clamp_int(view.top + y, 0, height - 1);
+    float u = float_at(pair.flow.u, px, py), v = float_at(pair.flow.v, px, py),
+          a = float_at(pair.from, px, py);
+    float b = light.gain * warp_cubic(&pair.to, px, py, u, v) + light.offset;
+    w.u.at(x, y) = u, w.v.at(x, y) = v, w.first.at(x, y) = 0.5f * (a + b), w.second.at(x, y) = b - a;
+  }
+  __syncthreads();
+
+  Patch u = w.u.own(), v = w.v.own(), mean = w.first.own(), difference = w.second.own();
+  FlowScale scale = flow_scale(&job);
+  // Unrolled, this loop would need more registers than there are; so the equations move along the array.
+  constexpr int OWN = 2 * view.OWN_ROWS;
+  FlowBlock blocks[OWN] = {};
+  view.each_own_in_turn([&](int x, int y) __attribute__((always_inline)) {
+    UNROLL for (int k = 0; k < OWN - 1; k++) blocks[k] = blocks[k + 1];
+    int px = view.own_left() + x, py = view.own_top() + y;
+    float trust = lands_inside(&pair.from, px + u.at(x, y), py + v.at(x, y)) *
+                  visibility(neighbours(u, x, y), neighbours(v, x, y));
+    float twist =
+              mean.at(x + 1, y + 1) + mean.at(x - 1, y - 1) - mean.at(x + 1, y - 1) - mean.at(x - 1, y + 1),
+          confidence;
+    Derivatives d = derive(mean.at(x, y), neighbours(mean, x, y), twist, difference.at(x, y),
+                           neighbours(difference, x, y));
+    blocks[OWN - 1] = data_block(scale, d, u.at(x, y), v.at(x, y), trust,
+                                 interior(px, width) * interior(py, height), &confidence);
+    if (job.confidence.addr && view.yields(pair.from, px - view.left, py - view.top))
+      float_at(job.confidence, px, py) = confidence;
+  });
+  __syncthreads();
+
+  Patch east = mean, south = difference;
+  view.each_own_in_turn([&](int x, int y) __attribute__((always_inline)) {
+    int px = view.own_left() + x, py = view.own_top() + y;
+    float c = stiffness(scale, u.at(x, y), v.at(x, y), neighbours(u, x, y), neighbours(v, x, y));
+    float a = nearest_float(&pair.from, px, py);
+    east.at(x, y) = unsigned(px) < unsigned(width - 1)
+                        ? c * edge_share(scale, nearest_float(&pair.from, px + 1, py) - a)
+                        : 0;
+    south.at(x, y) = unsigned(py) < unsigned(height - 1)
+                         ? c * edge_share(scale, nearest_float(&pair.from, px, py + 1) - a)
+                         : 0;
+  });
+  __syncthreads();
+  view.each_own(
+      [&](int x, int y, int k) { blocks[k] = invert_block(blocks[k], system_sides(east, south, x, y)); });
+
+  float omega = job.omega;
+  for (int stage = 0, stages = 2 * job.sweeps; stage < stages; stage++) {
+    int colour = (stage + view.own_top()) & 1; // a thread has an odd number of rows
+    view.each_own([&](int x, int y, int k) __attribute__((always_inline)) {
+      if ((x + y) % 2 == colour)
+        flow_relax(&u.at(x, y), &v.at(x, y), blocks[k], system_sides(east, south, x, y), neighbours(u, x, y),
+                   neighbours(v, x, y), omega);
+    });
+    __syncthreads();
+  }
+  view.each_in_order([&](int x, int y) {
+    if (view.yields(pair.from, x, y)) {
+      float_at(job.out.u, view.left + x, view.top + y) = bounded_vector(w.u.at(x, y));
+      float_at(job.out.v, view.left + x, view.top + y) = bounded_vector(w.v.at(x, y));
+    }
+  });
+}
+
+// A warp a cell. A lane copies the very samples that it may then change.
+FORMULA void search_tile(const Searching &job, Tile tile) {
+  int column = WARPS * tile.column + warp_index();
+  if (column * SEARCH_CELL >= job.pair.from.width)
+    return;
+  for (int i = team_lane(); i < SEARCH_CELL * SEARCH_CELL; i += TEAM) {
+    int x = column * SEARCH_CELL + i % SEARCH_CELL, y = tile.row * SEARCH_CELL + i / SEARCH_CELL;
+    if (is_inside(&job.pair.from, x, y)) {
+      float_at(job.out.u, x, y) = float_at(job.pair.flow.u, x, y);
+      float_at(job.out.v, x, y) = float_at(job.pair.flow.v, x, y);
+    }
+  }
+  search_cell(&job, column, tile.row);
+}
+
+KERNEL(colour_wheel, Colouring, THREADS) { point_tile<Colouring, wheel_at>(&job, job.in.u, own_tile()); }
+
+KERNEL(draw_arrows, Drawing, THREADS) {
+  int column = WARPS * own_tile().column + warp_index();
+  if (column < job.in.u.width)
+    draw_arrow(&job, column, own_tile().row);
+}

@@ -1,0 +1,63 @@
+package compute
+
+// Colorimetry says how a stream's codes stand for colours. The zero value is BT.601 at limited range.
+type Colorimetry struct {
+	Kr, Kb    float64 // the shares of red and blue in luma
+	FullRange bool    // of YUV; grey and RGB always use the whole range
+}
+
+func (c Colorimetry) shares() [3]float64 {
+	if c.Kr == 0 {
+		return [3]float64{0.299, 0.587, 0.114}
+	}
+	return [3]float64{c.Kr, 1 - c.Kr - c.Kb, c.Kb}
+}
+
+// LumaRange returns the codes of black and of white in a format's luma.
+func (c Colorimetry) LumaRange(f *Format) (black, white float64) {
+	if f.Model != YUV || c.FullRange {
+		return 0, float64(f.Max())
+	}
+	return float64(int(16) << (f.Bits - 8)), float64(int(235) << (f.Bits - 8))
+}
+
+// FromRGB returns the matrix of a Mix from red, green and blue between 0 and 1 to a format's codes.
+func (c Colorimetry) FromRGB(f *Format) (m [3][4]float32) {
+	black, white := c.LumaRange(f)
+	if f.Model == RGB {
+		for i := range m {
+			m[i][i] = float32(white)
+		}
+		return m
+	}
+	shares, swing := c.shares(), white
+	if !c.FullRange {
+		swing = float64(int(224) << (f.Bits - 8))
+	}
+	m[0][3] = float32(black)
+	for j, share := range shares {
+		m[0][j] = float32(share * (white - black))
+	}
+	for i, primary := range [...]int{2, 0} { // Cb and Cr
+		gain := swing / (2 * (1 - shares[primary]))
+		for j, share := range shares {
+			m[1+i][j] = float32(-share * gain)
+		}
+		m[1+i][primary] += float32(gain)
+		m[1+i][3] = float32(int(1) << (f.Bits - 1))
+	}
+	return m
+}
+
+// Luma returns the frame's brightness in its own codes. For RGB that is scratch, a Float32 plane of the
+// frame's size, and it issues the work that fills it.
+func (f *Frame) Luma(device PixelOps, scratch Plane) Plane {
+	if f.Format.Model != RGB {
+		return f.Color(0)
+	}
+	shares := Colorimetry{}.shares()
+	device.Mix(Mix{
+		Out: [3]Plane{scratch}, In: f.Colors(), Matrix: [3][4]float32{{float32(shares[0]), float32(shares[1]), float32(shares[2])}},
+	})
+	return scratch
+}

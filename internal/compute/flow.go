@@ -1,0 +1,145 @@
+package compute
+
+// Pair is two pictures in Float32 planes of one size, on a scale of 0 to 255, and a field that
+// points from each place in From to the same content in To. To is sampled there by Catmull-Rom
+// interpolation, and repeats its outer samples beyond its borders.
+type Pair struct {
+	From, To Plane
+	Flow     Vectors
+	Light    Addr    // a Light, which SurveyLight writes and the others read
+	Noise    Addr    // a Noise
+	Share    float32 // its Sigma times this is the deviation σ in these planes
+}
+
+// Light relates the brightness of a pair's pictures.
+type Light struct {
+	Gain, Offset float32 // From ≈ Gain·To + Offset; the other operations see To so corrected
+	Unit         float32 // what one step of brightness is worth: less than 1 for deep data that is dim
+	Mismatch     float32 // the share of the texture that the flow does not explain
+	Continuity   float32 // 0 at a cut, else 1
+}
+
+// ContinuityOffset locates Continuity in a Light, for use as a job's Factor.
+const ContinuityOffset = 16
+
+// FlowOps estimate optical flow.
+type FlowOps interface {
+	// SurveyLight fits the Light at every Spacing-th sample; see formula_light.h in package cpu.
+	SurveyLight(LightSurvey)
+	// Refine warps To, linearises the energy there, and runs over-relaxed red-black sweeps that
+	// solve for both components of a vector at once; see formula_flow.h.
+	Refine(Refinement)
+	// Search looks for better vectors where 8×8 patches match badly; see formula_search.h.
+	Search(Searching)
+	// MotionTensors linearises Grossauer and Thoman's energy; see formula_fas.h.
+	MotionTensors(Linearization)
+	// JacobiFlow takes one step on the equations of that energy, or writes their residual.
+	JacobiFlow(FlowStep)
+}
+
+// LightSurvey is the job of FlowOps.SurveyLight.
+type LightSurvey struct {
+	Pair
+	Spacing   int
+	LeastUnit float32
+	Deadband  float32 // a relative change of light below this counts as none
+	CutAt     float32 // the Mismatch above which Continuity is 0
+}
+
+// MaxFlowSweeps is the most sweeps of one Refinement.
+const MaxFlowSweeps = 4
+
+// Refinement is the job of FlowOps.Refine.
+type Refinement struct {
+	Pair
+	Out                        Vectors
+	Confidence                 Plane // receives 0 to 255 for the vectors of Flow; may be absent
+	Sweeps                     int   // 1 to MaxFlowSweeps
+	GradientWeight, Smoothness float32
+	Omega                      float32
+}
+
+// SearchCell is the side of the cells, each with a patch of its own, into which a Searching divides its planes.
+const SearchCell = 8
+
+// Searching is the job of FlowOps.Search. The planes are at least SearchCell on each side.
+type Searching struct {
+	Pair
+	Out        Vectors
+	Prior      Vectors // more candidates, such as the last frame's flow; may be absent
+	PriorScale int     // Prior's samples to one of these planes
+	Radius     int     // of the exhaustive search; even, and 0 for none
+}
+
+// Cells returns the number of cells across and down.
+func (s Searching) Cells() Size {
+	return Size{CeilDiv(s.From.Width, SearchCell), CeilDiv(s.From.Height, SearchCell)}
+}
+
+// TensorLayers is the number of planes, stacked from top to bottom in one, that hold the motion
+// tensors: xx, xy, yy, xz, yz and zz for the grey value, and then for the gradient.
+const TensorLayers = 12
+
+// Layer returns one of the count planes that are stacked in p.
+func (p Plane) Layer(index, count int) Plane {
+	p.Height /= count
+	p.Addr = p.Addr.Add(index * p.Height * p.Stride)
+	return p
+}
+
+// Linearization is the job of FlowOps.MotionTensors. It reads a To that Warp has already moved.
+type Linearization struct {
+	Pair
+	Tensors Plane
+}
+
+// FlowStep is the job of FlowOps.JacobiFlow. With r the residual of the equations at Flow, Out is
+// Flow + Omega·(the 2×2 diagonal block)⁻¹·r, or Omega·r if Residual is not 0.
+type FlowStep struct {
+	Tensors                    Plane
+	Base                       Vectors // where the tensors were taken
+	Flow, Out                  Vectors
+	RHS                        Vectors // absent for zero
+	Residual                   int
+	Spacing                    float32 // of the grid, in the samples that the vectors count
+	GradientWeight, Smoothness float32
+	Omega                      float32
+}
+
+// WarpOps move pictures along a field.
+type WarpOps interface {
+	// Warp writes In, sampled as a Pair's To is, to Out. All planes are Float32 and of one size.
+	Warp(Warping)
+}
+
+// Warping is the job of WarpOps.Warp.
+type Warping struct {
+	Out, In Plane
+	Flow    Vectors
+}
+
+// DrawOps show a field.
+type DrawOps interface {
+	// Wheel gives each vector its colour on the Middlebury wheel.
+	Wheel(Colouring)
+	// Arrows draws an arrow in each cell of a plane, over what is there.
+	Arrows(Drawing)
+}
+
+// Colouring is the job of DrawOps.Wheel. Matrix maps red, green and blue from 0 to 1 to Out, as in a Mix.
+type Colouring struct {
+	Out    [3]Plane // Float32; the last two may be absent
+	In     Vectors
+	Matrix [3][4]float32
+	Gain   float32 // a vector times this has a length of 1 at full saturation
+}
+
+// Drawing is the job of DrawOps.Arrows.
+type Drawing struct {
+	Out          Plane
+	In           Vectors // one a cell
+	Cell         int     // a cell's side in pixels; a multiple of 2
+	SubX, SubY   int     // log2 of Out's subsampling
+	Gain         float32 // a vector times this has a length of 1 when its arrow fills the cell
+	Ink, Outline float32 // codes
+}

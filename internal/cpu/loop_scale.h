@@ -1,0 +1,122 @@
+// Halve and Resample. Each filters a source row across once, and keeps it for the output rows that need it.
+#pragma once
+#include "formula_interpolate.h"
+#include "rows.h"
+
+// Reads the n samples from (x, y), repeating the plane's outer samples. At least one lies on its columns.
+static void load_repeating(float *out, const Plane *plane, int x, int y, int n) {
+  int first = max_int(-x, 0), end = min_int(plane->width - x, n);
+  load_span(out + first, plane, x + first, clamp_int(y, 0, plane->height - 1), end - first);
+  fill(out, first, out[first]);
+  fill(out + end, n - end, out[end - 1]);
+}
+
+// Filters down first, which leaves half as many rows to filter across.
+static void halve_tile(const void *arg, Tile tile) {
+  const Halving *job = arg;
+  float outer = job->outer, inner = 0.5f - outer, gain = job->gain;
+  Row in[4], sum, out;
+  for (int x = tile.x0; x < tile.x1; x += TILE_WIDTH / 2) {
+    int n = min_int(tile.x1 - x, TILE_WIDTH / 2), wide = 2 * round_up(n, LANES) + LANES;
+    for (int y = 2 * tile.y0 - 1; y <= 2 * tile.y1; y++) {
+      load_repeating(in[y & 3].at, &job->in, 2 * x - 1, y, wide);
+      prefetch_row(&job->in, 2 * x - 1, y + 4, wide);
+      if (y % 2 || y <= 2 * tile.y0)
+        continue;
+      const float *a = in[(y - 3) & 3].at, *b = in[(y - 2) & 3].at, *c = in[(y - 1) & 3].at,
+                  *d = in[y & 3].at;
+      for (int i = 0; i < wide; i += LANES)
+        store(sum.at + i, gain * (outer * (load(a + i) + load(d + i)) + inner * (load(b + i) + load(c + i))));
+      for (int i = 0; i < n; i += LANES) {
+        const float *p = sum.at + 2 * i;
+        real first = load(p), second = load(p + LANES), third = load(p + 2), fourth = load(p + LANES + 2);
+        store(out.at + i, evens(outer * first + inner * third, outer * second + inner * fourth) +
+                              odds(inner * first + outer * third, inner * second + outer * fourth));
+      }
+      store_span(&job->out, x, y / 2 - 1, n, out.at);
+    }
+  }
+}
+
+// Where the columns of a tile come from.
+typedef struct {
+  int32_t first[ROW_FLOATS] ALIGNED;
+  float share[ROW_FLOATS] ALIGNED;
+  int count, enlarges;
+} Stretch;
+
+static void plan_stretch(Stretch *s, int x0, int x1, float scale, int width) {
+  s->count = round_up(x1 - x0, LANES), s->enlarges = scale <= 1;
+  for (int i = 0; i < s->count; i++) {
+    Between b = resampled(x0 + i, scale, width);
+    s->first[i] = b.first, s->share[i] = b.share;
+  }
+}
+
+static void stretch_row(float *out, const Stretch *s, const Plane *in, int y, float gain) {
+  if (!s->enlarges) {
+    for (int i = 0; i < s->count; i++)
+      out[i] = gain * lerp_float(load_sample(in, s->first[i], y),
+                                 load_sample(in, min_int(s->first[i] + 1, in->width - 1), y), s->share[i]);
+    return;
+  }
+  Row line;
+  int left = s->first[0];
+  load_repeating(line.at, in, left, y, s->first[s->count - 1] - left + LANES + 1);
+  for (int i = 0; i < s->count; i += LANES) {
+    const float *from = line.at + s->first[i] - left;
+    ints lanes = (ints)load(s->first + i) - s->first[i];
+    real a = permute(load(from), lanes), b = permute(load(from + 1), lanes);
+    store(out + i, gain * (a + load(s->share + i) * (b - a)));
+  }
+}
+
+// Two neighbouring rows of a source, stretched. Row y has the place y % 2.
+typedef struct {
+  Row rows[2];
+  int held[2];
+} Stretched;
+
+FORMULA const float *stretched_row(Stretched *cache, const Stretch *s, const Plane *in, int y, float gain) {
+  if (cache->held[y & 1] != y)
+    stretch_row(cache->rows[y & 1].at, s, in, cache->held[y & 1] = y, gain);
+  return cache->rows[y & 1].at;
+}
+
+FORMULA real lerp_rows(const float *top, const float *bottom, float share, int i) {
+  real a = load(top + i);
+  return a + share * (load(bottom + i) - a);
+}
+
+static void resample_tile(const void *arg, Tile tile) {
+  const Resampling *job = arg;
+  int planes = job->in[1].addr ? 2 : 1, n = tile.x1 - tile.x0;
+  int paired = planes == 2 && job->out[0].encoding == ENCODING_FLOAT32 && job->out[0].step == 8 &&
+               job->out[1].addr == job->out[0].addr + 4;
+  float factor = read_factor(job->factor);
+  Stretch stretch;
+  plan_stretch(&stretch, tile.x0, tile.x1, job->scale_x, job->in[0].width);
+  Stretched cache[2];
+  cache[0].held[0] = cache[0].held[1] = cache[1].held[0] = cache[1].held[1] = -1;
+  for (int y = tile.y0; y < tile.y1; y++) {
+    Between down = resampled(y, job->scale_y, job->in[0].height);
+    const float *top[2] = {0}, *bottom[2] = {0};
+    for (int c = 0; c < planes; c++) {
+      top[c] = stretched_row(&cache[c], &stretch, &job->in[c], down.first, factor * job->gain[c]);
+      bottom[c] = stretched_row(&cache[c], &stretch, &job->in[c], down.second, factor * job->gain[c]);
+    }
+    int done = paired ? n / LANES * LANES : 0;
+    float *pairs = (float *)row_at(&job->out[0], y) + 2 * tile.x0;
+    for (int i = 0; i < done; i += LANES) {
+      real u = lerp_rows(top[0], bottom[0], down.share, i), v = lerp_rows(top[1], bottom[1], down.share, i);
+      store(pairs + 2 * i, zip_low(u, v));
+      store(pairs + 2 * i + LANES, zip_high(u, v));
+    }
+    for (int c = 0; c < planes && done < n; c++) {
+      Row line;
+      for (int i = done; i < n; i += LANES)
+        store(line.at + i, lerp_rows(top[c], bottom[c], down.share, i));
+      store_span(&job->out[c], tile.x0 + done, y, n - done, line.at + done);
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package oracle
+
+import (
+	"math"
+
+	"github.com/mgvision/mgvision/internal/compute"
+)
+
+// probe is a value and its two forward differences, in From and where the flow leads in To.
+type probe struct{ from, to [3]float64 }
+
+// moments returns the weighted mean and variance of a measure of the probes.
+func moments(probes []probe, weight, measure func(probe) float64) (mean, variance float64) {
+	total, squares := 0.0, 0.0
+	for _, p := range probes {
+		total += weight(p)
+		mean += weight(p) * measure(p)
+		squares += weight(p) * square(measure(p))
+	}
+	return mean / total, max(squares/total-square(mean/total), 0)
+}
+
+// SurveyLight implements compute.FlowOps.
+func (d *Device) SurveyLight(job compute.LightSurvey) {
+	p := d.readPair(job.Pair)
+	var probes []probe
+	for y := 0; y < p.from.Height; y += job.Spacing {
+		for x := 0; x < p.from.Width; x += job.Spacing {
+			tx, ty := p.flow.target(x, y)
+			a, b := p.from.At(x, y), p.to.Bilinear(tx, ty)
+			probes = append(probes, probe{
+				[3]float64{a, p.from.Nearest(x+1, y) - a, p.from.Nearest(x, y+1) - a},
+				[3]float64{b, p.to.Bilinear(tx+1, ty) - b, p.to.Bilinear(tx, ty+1) - b},
+			})
+		}
+	}
+
+	p.gain, p.offset = 1, 0
+	var spread, meanFrom, meanTo float64
+	for round := range 5 {
+		residual := func(q probe) float64 { return q.from[0] - p.gain*q.to[0] - p.offset }
+		weight := func(q probe) float64 {
+			if round < 2 {
+				return 1
+			}
+			return square(spread / (spread + square(residual(q))))
+		}
+		var varianceFrom, varianceTo float64
+		meanFrom, varianceFrom = moments(probes, weight, func(q probe) float64 { return q.from[0] })
+		meanTo, varianceTo = moments(probes, weight, func(q probe) float64 { return q.to[0] })
+		bias, scatter := moments(probes, weight, residual)
+		if round == 0 {
+			p.unit = min(max(max(meanFrom, meanTo)/64, float64(job.LeastUnit)), 1)
+		}
+		p.gain = min(max(math.Sqrt((varianceFrom+square(p.unit))/(varianceTo+square(p.unit))), 0.2), 5)
+		p.offset, spread = meanFrom-p.gain*meanTo, 2*(square(bias)+scatter)+square(p.unit)
+	}
+	if max(math.Abs(meanFrom-meanTo)/(meanFrom+p.unit), math.Abs(p.gain-1)/2) < float64(job.Deadband) {
+		p.gain, p.offset = 1, 0
+	}
+
+	floor := (1 + square(p.gain)) * (2*square(p.unit) + 8*p.variance)
+	wrong, textured := 0.0, 0.02*float64(len(probes))+8
+	for _, q := range probes {
+		energy, difference := 0.0, 0.0
+		for i := 1; i < 3; i++ {
+			energy += square(q.from[i]) + square(p.gain*q.to[i])
+			difference += square(q.from[i] - p.gain*q.to[i])
+		}
+		vote := max(energy-floor, 0) / (energy + floor)
+		wrong, textured = wrong+vote*min(difference/(energy+floor), 1), textured+vote
+	}
+	d.Upload(job.Light, compute.AsBytes([]compute.Light{{
+		Gain: float32(p.gain), Offset: float32(p.offset), Unit: float32(p.unit),
+		Mismatch: float32(wrong / textured), Continuity: float32(truth(wrong/textured <= float64(job.CutAt))),
+	}}))
+}
