@@ -14,6 +14,7 @@ import (
 type class[S any] struct {
 	name, longName, classification, description string
 
+	meta       gstbridge.Meta // the one that it attaches, if any
 	defaults   S
 	properties []property[S]
 	// writes reports whether these settings give a frame new pixels.
@@ -42,6 +43,9 @@ type frame struct {
 	writes  bool
 	context gstbridge.CUDAContext // of a stream in CUDA memory
 	timing  gstbridge.Timing
+	device  *device
+	element gstbridge.Element
+	buffer  gstbridge.Buffer // the one that goes out, with the input's metas, which may change
 }
 
 // ClassInit implements glib.GoObjectSubclass.

@@ -98,6 +98,7 @@ func (e *element[S]) run(onGPU bool, id int) (err error) {
 
 func (e *element[S]) issue() (err error) {
 	s := &e.stream
+	s.frame.device = s.device
 	if s.processor == nil {
 		if s.processor, err = e.class.open(s.device.Device, s.format); err != nil {
 			return err

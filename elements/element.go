@@ -128,6 +128,7 @@ func (e *element[S]) Prepare() bool {
 func (e *element[S]) Process(in, out gstbridge.Buffer) error {
 	began, s := time.Now(), &e.stream
 	s.frame.timing, s.frame.context = e.self.Timing(in), e.self.CUDAContext()
+	s.frame.element, s.frame.buffer = e.self, out
 	if now := s.frame.timing.Timestamp; now != gstbridge.NoTime {
 		if now < s.last {
 			e.Interrupt()

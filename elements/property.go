@@ -1,6 +1,9 @@
 package elements
 
 import (
+	"math"
+	"time"
+
 	"github.com/go-gst/go-glib/glib"
 	"github.com/go-gst/go-gst/gst"
 
@@ -66,6 +69,33 @@ func toggle[S any](name, blurb string, field func(*S) *bool) property[S] {
 	return plain(field, (*glib.Value).SetBool, playing, func(initial bool, flags glib.ParameterFlags) *glib.ParamSpec {
 		return glib.NewBoolParam(name, name, blurb, initial, flags)
 	})
+}
+
+// text is a string property. Setting NULL empties it.
+func text[S any](name, blurb string, field func(*S) *string) property[S] {
+	return property[S]{
+		spec: func(defaults *S, flags glib.ParameterFlags) *glib.ParamSpec {
+			return glib.NewStringParam(name, name, blurb, field(defaults), flags)
+		},
+		flags: playing,
+		write: func(s *S, value *glib.Value) { *field(s) = gstbridge.TextValue(value) },
+		read:  func(s *S, value *glib.Value) { value.SetString(*field(s)) },
+	}
+}
+
+// duration is a property of nanoseconds in a uint64.
+func duration[S any](name, blurb string, field func(*S) *time.Duration) property[S] {
+	return property[S]{
+		spec: func(defaults *S, flags glib.ParameterFlags) *glib.ParamSpec {
+			return glib.NewUint64Param(name, name, blurb, 0, math.MaxInt64, uint64(*field(defaults)), flags)
+		},
+		flags: controllable,
+		write: func(s *S, value *glib.Value) {
+			held, _ := value.GoValue() // GObject has checked the type
+			*field(s) = time.Duration(held.(uint64))
+		},
+		read: func(s *S, value *glib.Value) { value.SetUInt64(uint64(*field(s))) },
+	}
 }
 
 // choices lists an enumeration's values by number. The numbers are public, so new ones go last.

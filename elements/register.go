@@ -26,7 +26,7 @@ var registerOnce = sync.OnceValue(func() error {
 // RegisterWith makes the elements part of a plugin. It is for a plugin's entry point; a program
 // calls Register instead.
 func RegisterWith(plugin *gst.Plugin) error {
-	for _, register := range []func(*gst.Plugin) error{denoiseClass.register} {
+	for _, register := range []func(*gst.Plugin) error{denoiseClass.register, flowClass.register} {
 		if err := register(plugin); err != nil {
 			return err
 		}
@@ -36,6 +36,11 @@ func RegisterWith(plugin *gst.Plugin) error {
 
 func (c *class[S]) register(plugin *gst.Plugin) error {
 	c.log = gstbridge.NewCategory(c.name, c.description)
+	if c.meta.Name != "" {
+		if err := c.meta.Register(); err != nil {
+			return err
+		}
+	}
 	if !gst.RegisterElement(plugin, c.name, gst.RankNone, &element[S]{class: c}, gstbridge.ExtendsFilter) {
 		return fmt.Errorf("GStreamer refused to register %s", c.name)
 	}

@@ -50,6 +50,14 @@ void mg_clear_once(GstBuffer *buffer);
 const char *mg_map_frame(MgFilter *filter, GstVideoFrame *frame, GstBuffer *buffer, GstMapFlags flags);
 const char *mg_check_plane(const GstVideoFrame *frame, int plane, gsize row_bytes, int rows);
 
+// meta.c
+gboolean mg_register_meta(const char *name, gboolean geometric);
+GstStructure *mg_replace_meta(GstBuffer *buffer, const char *name);
+
+// loan.c
+GstBuffer *mg_loan_buffer(guintptr loan, gsize size);
+void mg_log_loan_failure(const char *text);
+
 // bus.c
 GstDebugCategory *mg_new_category(const char *name, const char *description);
 void mg_log(GstDebugCategory *category, GstDebugLevel level, MgFilter *filter, const char *text);

@@ -47,6 +47,21 @@ func (e Element) post(severity C.GstMessageType, kind errorKind, text string) {
 // Warn posts a warning on the bus.
 func (e Element) Warn(err error) { e.post(C.GST_MESSAGE_WARNING, resourceError, err.Error()) }
 
+// NewMessage returns the structure of an element message about a frame, for Post.
+func NewMessage(name string, t Timing) Structure {
+	message := NewStructure(name)
+	message.SetUint64("timestamp", t.Timestamp)
+	message.SetUint64("stream-time", t.StreamTime)
+	message.SetUint64("running-time", t.RunningTime)
+	message.SetUint64("duration", t.Duration)
+	return message
+}
+
+// Post hands a structure to the bus as an element message. Handlers may run at once, so hold no lock.
+func (e Element) Post(message Structure) {
+	C.gst_element_post_message(e.element(), C.gst_message_new_element(&e.element().object, message.c))
+}
+
 // Category is a GST_DEBUG category.
 type Category struct{ c *C.GstDebugCategory }
 

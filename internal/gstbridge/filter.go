@@ -81,6 +81,22 @@ func (e Element) format() VideoFormat {
 	}
 }
 
+// Name returns the element's name.
+func (e Element) Name() string {
+	name := C.gst_object_get_name(&e.element().object)
+	defer C.g_free(C.gpointer(name))
+	return C.GoString(name)
+}
+
+// Colorimetry returns the matrix and the range that the caps give, or imply.
+func (e Element) Colorimetry() compute.Colorimetry {
+	var kr, kb C.gdouble // stay zero for grey and RGB
+	C.gst_video_color_matrix_get_Kr_Kb(e.c.info.colorimetry.matrix, &kr, &kb)
+	return compute.Colorimetry{
+		Kr: float64(kr), Kb: float64(kb), FullRange: e.c.info.colorimetry._range == C.GST_VIDEO_COLOR_RANGE_0_255,
+	}
+}
+
 func (e Element) prepare() {
 	C.mg_filter_set_writes(e.c, boolean(e.filter().Prepare()))
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/go-gst/go-glib/glib"
 )
 
-// Choice is one value of an enumerated property. Its number is its index.
+// Choice is one value of an enumerated property. Its number is its index; a zero Choice leaves a gap.
 type Choice struct{ Nick, Description string }
 
 // NewEnumParam returns an enumerated property. Its type is registered under typeName on first use,
@@ -17,9 +17,11 @@ type Choice struct{ Nick, Description string }
 func NewEnumParam(name, blurb, typeName string, choices []Choice, initial int, flags glib.ParameterFlags) *glib.ParamSpec {
 	enum := C.g_type_from_name(intern(typeName))
 	if enum == 0 {
-		values := unsafe.Slice((*C.GEnumValue)(C.g_malloc0_n(C.gsize(len(choices)+1), C.sizeof_GEnumValue)), len(choices))
+		values := unsafe.Slice((*C.GEnumValue)(C.g_malloc0_n(C.gsize(len(choices)+1), C.sizeof_GEnumValue)), len(choices))[:0]
 		for i, choice := range choices {
-			values[i] = C.GEnumValue{C.gint(i), intern(choice.Description), intern(choice.Nick)}
+			if choice != (Choice{}) {
+				values = append(values, C.GEnumValue{C.gint(i), intern(choice.Description), intern(choice.Nick)})
+			}
 		}
 		enum = C.g_enum_register_static(intern(typeName), &values[0])
 	}
@@ -34,6 +36,11 @@ func NewStructureParam(name, blurb string) *glib.ParamSpec {
 
 // EnumValue returns the number in an enumerated value.
 func EnumValue(value *glib.Value) int { return int(C.g_value_get_enum((*C.GValue)(value.Unsafe()))) }
+
+// TextValue returns the text in a string value; NULL is empty.
+func TextValue(value *glib.Value) string {
+	return C.GoString(C.g_value_get_string((*C.GValue)(value.Unsafe())))
+}
 
 // intern returns a copy of the text that lasts as long as the process.
 func intern(text string) (interned *C.char) {

@@ -1,0 +1,149 @@
+package elements
+
+import (
+	"errors"
+	"fmt"
+	"runtime"
+
+	"github.com/go-gst/go-gst/gst"
+
+	"github.com/mgvision/mgvision/internal/compute"
+	"github.com/mgvision/mgvision/internal/flow"
+	"github.com/mgvision/mgvision/internal/gstbridge"
+)
+
+var flowMeta = gstbridge.Meta{Name: "MgFlowMeta", Geometric: true}
+
+// ErrNoMeta is the error of reading a result from a buffer that does not carry it.
+var ErrNoMeta = errors.New("the buffer has no such meta")
+
+// Flow is the motion that mgflow measured from the previous frame to this one. A vector sits at a
+// position in the previous frame and points to that content in this one, in pixels of the full frame,
+// with x to the right and y down.
+type Flow struct {
+	Width, Height    int       // vectors across and down
+	GridSize         int       // pixels from one vector to the next
+	Vectors          []float32 // u, v pairs, row after row with no padding
+	Confidence       []uint8   // 0 to 255 for each vector
+	GlobalX, GlobalY float64   // the camera's motion, which Vectors includes
+	SceneCut         bool
+}
+
+// At returns the vector in column x and row y of the grid, or zeros outside it.
+func (f *Flow) At(x, y int) (u, v float32) {
+	if x < 0 || y < 0 || x >= f.Width || y >= f.Height {
+		return 0, 0
+	}
+	i := 2 * (y*f.Width + x)
+	return f.Vectors[i], f.Vectors[i+1]
+}
+
+// ReadFlow returns a copy of a buffer's MgFlowMeta, or ErrNoMeta. It downloads vectors that are on a GPU.
+func ReadFlow(buffer *gst.Buffer) (*Flow, error) {
+	if buffer == nil {
+		return nil, ErrNoMeta
+	}
+	defer runtime.KeepAlive(buffer)
+	fields, found := flowMeta.Find(gstbridge.BufferOf(buffer))
+	if !found {
+		return nil, ErrNoMeta
+	}
+	f := &Flow{
+		Width: fields.Int("width"), Height: fields.Int("height"), GridSize: fields.Int("grid-size"),
+		GlobalX: fields.Double("global-x"), GlobalY: fields.Double("global-y"), SceneCut: fields.Bool("scene-cut"),
+	}
+	err := compute.CheckSize(compute.Size{Width: f.Width, Height: f.Height})
+	if err == nil {
+		f.Vectors, err = readRows[float32](fields, "vectors", fields.Int("stride"), 2*f.Width, f.Height)
+	}
+	if err == nil {
+		f.Confidence, err = readRows[uint8](fields, "confidence", fields.Int("confidence-stride"), f.Width, f.Height)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", flowMeta.Name, err)
+	}
+	return f, nil
+}
+
+// readRows returns the values in a field's buffer without the padding of its rows.
+func readRows[T any](fields gstbridge.Structure, name string, stride, width, height int) (values []T, err error) {
+	err = fields.ReadBytes(name, func(rows []byte) error {
+		bytes := width * len(compute.AsBytes(make([]T, 1)))
+		if stride < bytes || len(rows) < (height-1)*stride+bytes {
+			return fmt.Errorf("the %d bytes of %q are not %d rows of %d with a stride of %d", len(rows), name, height, bytes, stride)
+		}
+		values = make([]T, width*height)
+		for y := range height {
+			copy(compute.AsBytes(values[y*width:][:width]), rows[y*stride:])
+		}
+		return nil
+	})
+	return values, err
+}
+
+// flowBuffers are the meta's two buffers, with the bytes that a vector takes in each.
+var flowBuffers = [...]struct {
+	name, stride string
+	bytes        int
+}{{"vectors", "stride", 8}, {"confidence", "confidence-stride", 1}}
+
+// flowExport makes the metas of a stream. For each frame come planes and then attach.
+type flowExport struct {
+	gridSize int
+	grid     compute.Size
+	lender   *lender
+	blocks   [len(flowBuffers)]*block // until attach hands them on
+}
+
+func (e *flowExport) stride(kind int) int {
+	return compute.RoundUp(flowBuffers[kind].bytes*e.grid.Width, 64)
+}
+
+func (e *flowExport) size(kind int) int { return e.stride(kind) * e.grid.Height }
+
+// planes returns where the frame's device is to write.
+func (e *flowExport) planes(f *frame, gridSize int) (vectors compute.Vectors, confidence compute.Plane, err error) {
+	if e.lender == nil || gridSize != e.gridSize {
+		e.close()
+		e.gridSize, e.grid = gridSize, flow.Grid(f.in.Size, gridSize)
+		e.lender, err = newLender(f.device, e.size(0), e.size(1))
+	}
+	for kind, held := range e.blocks {
+		if err == nil && held == nil { // a frame that failed has left its own
+			e.blocks[kind], err = e.lender.lend(kind)
+		}
+	}
+	if err != nil {
+		return vectors, confidence, fmt.Errorf("%dx%d vectors: %w", e.grid.Width, e.grid.Height, err)
+	}
+	confidence = compute.Plane{Addr: e.blocks[1].addr, Stride: e.stride(1), Encoding: compute.Uint8, Step: 1, Max: 255}
+	return compute.Interleaved(e.blocks[0].addr, e.stride(0), e.grid), confidence.Cut(e.grid), nil
+}
+
+// attach gives a buffer its meta, once the device has finished.
+func (e *flowExport) attach(buffer gstbridge.Buffer, summary flow.Summary) {
+	fields := flowMeta.Replace(buffer)
+	fields.SetInt("width", e.grid.Width)
+	fields.SetInt("height", e.grid.Height)
+	fields.SetInt("grid-size", e.gridSize)
+	for kind, b := range flowBuffers {
+		fields.SetLoan(b.name, e.blocks[kind], e.size(kind))
+		fields.SetInt(b.stride, e.stride(kind))
+		e.blocks[kind] = nil
+	}
+	fields.SetDouble("global-x", summary.GlobalX)
+	fields.SetDouble("global-y", summary.GlobalY)
+	fields.SetBool("scene-cut", summary.Cut)
+}
+
+func (e *flowExport) close() {
+	for _, held := range e.blocks {
+		if held != nil {
+			held.Return()
+		}
+	}
+	if e.lender != nil {
+		e.lender.close()
+	}
+	*e = flowExport{}
+}

@@ -1,0 +1,59 @@
+// A read-only GstMemory whose bytes Go supplies when it is mapped.
+#include "bridge.h"
+#include "_cgo_export.h"
+
+typedef struct {
+  GstMemory parent;
+  guintptr loan;
+} MgLoanMemory;
+
+typedef GstAllocator MgLoanAllocator;
+typedef GstAllocatorClass MgLoanAllocatorClass;
+G_DEFINE_TYPE(MgLoanAllocator, mg_loan_allocator, GST_TYPE_ALLOCATOR)
+
+static GstMemory *new_memory(GstAllocator *allocator, guintptr loan, GstMemory *whole, gsize whole_size,
+                             gsize offset, gsize size) {
+  MgLoanMemory *memory = g_new(MgLoanMemory, 1);
+  gst_memory_init(&memory->parent, GST_MEMORY_FLAG_READONLY, allocator, whole, whole_size, 0, offset, size);
+  memory->loan = loan;
+  return &memory->parent;
+}
+
+static gpointer map(GstMemory *memory, gsize size G_GNUC_UNUSED, GstMapFlags flags G_GNUC_UNUSED) {
+  return mgMapLoan(((MgLoanMemory *)memory)->loan);
+}
+
+static void unmap(GstMemory *memory G_GNUC_UNUSED) {}
+
+static GstMemory *share(GstMemory *memory, gssize offset, gssize size) {
+  return new_memory(memory->allocator, ((MgLoanMemory *)memory)->loan,
+                    memory->parent ? memory->parent : memory, memory->maxsize, memory->offset + offset,
+                    size < 0 ? memory->size - offset : (gsize)size);
+}
+
+static void free_memory(GstAllocator *allocator G_GNUC_UNUSED, GstMemory *memory) {
+  if (!memory->parent)
+    mgReturnLoan(((MgLoanMemory *)memory)->loan);
+  g_free(memory);
+}
+
+static void mg_loan_allocator_class_init(MgLoanAllocatorClass *klass) { klass->free = free_memory; }
+
+static void mg_loan_allocator_init(MgLoanAllocator *allocator) {
+  allocator->mem_type = "MgLoanMemory";
+  allocator->mem_map = map;
+  allocator->mem_unmap = unmap;
+  allocator->mem_share = share;
+  GST_OBJECT_FLAG_SET(allocator, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC | GST_OBJECT_FLAG_MAY_BE_LEAKED);
+}
+
+GstBuffer *mg_loan_buffer(guintptr loan, gsize size) {
+  static GstAllocator *allocator;
+  if (g_once_init_enter(&allocator))
+    g_once_init_leave(&allocator, gst_object_ref_sink(g_object_new(mg_loan_allocator_get_type(), NULL)));
+  GstBuffer *buffer = gst_buffer_new();
+  gst_buffer_append_memory(buffer, new_memory(allocator, loan, NULL, size, 0, size));
+  return buffer;
+}
+
+void mg_log_loan_failure(const char *text) { GST_ERROR("mgvision: %s", text); }
