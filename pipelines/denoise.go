@@ -1,17 +1,10 @@
-// Package pipelines runs mgvision's elements on files, as the mgvision tool does.
-//
-// Its functions register the elements themselves, and may run at the same time.
-// An output appears whole or not at all, and never replaces its input. An error
-// is one line that names the file, the cause and, where there is one, the way out.
 package pipelines
 
 import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
-	"github.com/mgvision/mgvision/elements"
 	"github.com/mgvision/mgvision/internal/media"
 	"github.com/mgvision/mgvision/internal/picture"
 )
@@ -32,18 +25,6 @@ type DenoiseOptions struct {
 	_ struct{} // keeps literals keyed, so that fields can be added
 }
 
-// Progress says how far a job has come.
-type Progress struct {
-	// Done counts the frames of a video, the pages of a picture file or the
-	// pictures of a folder.
-	Done int
-
-	// Fraction runs from 0 to 1. It is negative while the length is unknown.
-	Fraction float64
-
-	_ struct{}
-}
-
 // Denoise sends in through mgdenoise and writes out, in the format that out's
 // extension names. The input is recognised by its content, and is one of these:
 //
@@ -55,51 +36,21 @@ type Progress struct {
 //
 // If ctx ends first, the unfinished file is removed and the error wraps ctx's.
 func Denoise(ctx context.Context, in, out string, options DenoiseOptions) error {
-	if err := elements.Register(); err != nil {
+	j, err := newJob("mgdenoise", options.Properties, options.Progress, options.Notice)
+	if err != nil {
 		return err
 	}
-	j := job{
-		filter:   media.Element{Factory: "mgdenoise", Properties: options.Properties},
-		progress: func(int, float64) {},
-		notice:   func(string) {},
-	}
-	if options.Progress != nil {
-		j.progress = func(done int, fraction float64) { options.Progress(Progress{Done: done, Fraction: fraction}) }
-	}
-	if options.Notice != nil {
-		j.notice = options.Notice
-	}
-	if err := j.filter.Check(); err != nil {
-		return err
-	}
-	return j.run(ctx, in, out)
-}
-
-// job sends files through one element.
-type job struct {
-	filter   media.Element
-	progress func(done int, fraction float64)
-	notice   func(string)
-}
-
-func (j job) run(ctx context.Context, in, out string) error {
 	if in == "" || out == "" {
 		return errors.New("the input and the output each need a name")
 	}
-	path, local := media.LocalPath(in)
-	if !local {
-		return j.video(ctx, in, out)
-	}
-	info, err := os.Stat(path)
+	path, kind, err := examine(in)
 	switch {
 	case err != nil:
-		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
-	case info.IsDir():
+		return err
+	case kind == folderInput:
 		return j.folder(ctx, path, out)
-	case !info.Mode().IsRegular():
-		return j.video(ctx, in, out) // a look at a pipe's content would use it up
-	case info.Size() == 0:
-		return fmt.Errorf("%s: the file is empty", path)
+	case kind == streamInput:
+		return j.video(ctx, in, out)
 	}
 	err = j.picture(ctx, path, out)
 	switch {
@@ -114,5 +65,5 @@ func (j job) run(ctx context.Context, in, out string) error {
 }
 
 func (j job) video(ctx context.Context, in, out string) error {
-	return media.Transcode(ctx, in, out, j.filter, media.Observer{Progress: j.progress, Notice: j.notice})
+	return media.Transcode(ctx, in, out, j.filter, j.observer())
 }

@@ -18,3 +18,15 @@ func ExampleDenoise() {
 		log.Print(err)
 	}
 }
+
+func ExampleFlow() {
+	result, err := pipelines.Flow(context.Background(), "frame10.png", "frame11.png", "motion.flo", pipelines.FlowOptions{
+		Properties: map[string]string{"preset": "best"},
+		Truth:      "flow10.flo",
+	})
+	if err != nil {
+		log.Print(err)
+		return
+	}
+	fmt.Printf("%.2f px off\n", result.EndpointError)
+}

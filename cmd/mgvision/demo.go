@@ -40,7 +40,7 @@ func runDemo(c *cli.Context) error {
 	}
 	text := fmt.Sprintf("picture  %s\nvideo    %s (%d frames)\n", result.Picture, result.Video, result.Frames)
 	for _, score := range result.Scores {
-		text += fmt.Sprintf("PSNR     %.1f dB  %s\n", score.PSNR, score.Panel)
+		text += fmt.Sprintf("%-8s %s  %s\n", score.Measure, score.Text, score.Panel)
 	}
 	_, err = fmt.Fprint(c.App.Writer, text)
 	return err

@@ -88,13 +88,17 @@ func newApp(stdout, stderr io.Writer) (*cli.App, error) {
 	if err != nil {
 		return nil, err
 	}
+	flow, err := flowCommand()
+	if err != nil {
+		return nil, err
+	}
 	app := &cli.App{
 		Name:      "mgvision",
 		Usage:     "multigrid computer vision for pictures and video",
 		Version:   elements.Version,
 		Writer:    stdout,
 		ErrWriter: stderr,
-		Commands:  []*cli.Command{demoCommand(), denoise, doctorCommand()},
+		Commands:  []*cli.Command{demoCommand(), denoise, flow, doctorCommand()},
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return usageError{command: "mgvision", problem: fmt.Sprintf("there is no command %q", c.Args().First())}

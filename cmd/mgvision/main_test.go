@@ -115,18 +115,33 @@ func TestVersion(t *testing.T) {
 
 func TestEveryPropertyIsAFlagThatTakesItsDefault(t *testing.T) {
 	workIn(t)
-	_, help, _ := tool(t, "denoise", "--help")
-	properties, err := gstbridge.DescribeProperties("mgdenoise")
-	must(t, err)
-	args := []string{"denoise", "in.pgm", "out/a.png"}
-	for _, p := range properties {
-		if !strings.Contains(help, "--"+p.Name+" ") {
-			t.Errorf("the help lacks --%s", p.Name)
+	for factory, line := range map[string]string{"mgdenoise": "denoise in.pgm out/a.png", "mgflow": "flow in.pgm in.pgm -o out/a.png"} {
+		args := strings.Fields(line)
+		_, help, _ := tool(t, args[0], "--help")
+		properties, err := gstbridge.DescribeProperties(factory)
+		must(t, err)
+		for _, p := range properties {
+			if !strings.Contains(help, "--"+p.Name+" ") {
+				t.Errorf("the help of %s lacks --%s", args[0], p.Name)
+			}
+			args = append(args, "--"+p.Name, p.Default)
 		}
-		args = append(args, "--"+p.Name, p.Default)
+		if status, stdout, stderr := tool(t, args...); status != 0 || stdout != "out/a.png\n" || stderr != "" {
+			t.Errorf("%q: status %d, output %q, errors %q", args, status, stdout, stderr)
+		}
 	}
-	if status, stdout, stderr := tool(t, args...); status != 0 || stdout != "out/a.png\n" || stderr != "" {
-		t.Errorf("%q: status %d, output %q, errors %q", args, status, stdout, stderr)
+}
+
+func TestFlowPrintsItsFilesAndErrors(t *testing.T) {
+	workIn(t)
+	for _, c := range [][2]string{
+		{"flow -o out/a.flo in.pgm in.pgm", "out/a.flo\n"},
+		{"flow in.pgm in.pgm --truth out/a.flo", "endpoint error  0.000 px\nangular error   0.000 degrees\nknown pixels    65536\n"},
+		{"flow in.y4m -o out/%d.flo --grid-size 4", "out/0.flo\nout/1.flo\nout/2.flo\nout/3.flo\n"},
+	} {
+		if status, stdout, stderr := tool(t, strings.Fields(c[0])...); status != 0 || stdout != c[1] || stderr != "" {
+			t.Errorf("%s: status %d, output %q, errors %q", c[0], status, stdout, stderr)
+		}
 	}
 }
 
@@ -158,6 +173,11 @@ func TestMistakesGetOneLine(t *testing.T) {
 		{"denoise in.pgm out/a.png --strength -3", exitUsage, "a number from 0"},
 		{"denoise in.pgm out/a.png --strength", exitUsage, "needs an argument"},
 		{"denoise absent.png out/a.png", exitFailure, "absent.png: no such file"},
+		{"flow in.pgm in.pgm", exitUsage, "needs -o OUT"},
+		{"flow -o out/a.flo", exitUsage, "two pictures or one video"},
+		{"flow in.y4m --output out/a.mp4", exitUsage, "name the file with -o out/a.mp4"},
+		{"flow in.y4m -o out/a.mp4 --output wheel", exitUsage, "one of video, color, arrows"},
+		{"flow in.pgm in.pgm --truth in.y4m", exitFailure, "in.y4m: not a .flo file"},
 		{"demo a b", exitUsage, "at most one"},
 		{"demo absent.mp4 -o out/demo", exitFailure, "absent.mp4: no such file"},
 	} {
@@ -173,12 +193,15 @@ func TestMistakesGetOneLine(t *testing.T) {
 
 func TestFailedWriteLeavesNoFile(t *testing.T) {
 	workIn(t)
-	for _, c := range [][2]string{{"in.pgm", "out/a.pgm"}, {"in.y4m", "out/a.y4m"}, {"in.y4m", "out/a.mkv"}} {
+	for _, c := range [][2]string{
+		{"denoise --strength=0 in.pgm", "out/a.pgm"}, {"denoise --strength=0 in.y4m", "out/a.y4m"}, {"denoise --strength=0 in.y4m", "out/a.mkv"},
+		{"flow in.pgm in.pgm -o", "out/a.flo"}, {"flow in.y4m -o", "out/a.npy"}, {"flow in.y4m -o", "out/%d.flo"},
+	} {
 		must(t, elements.Register()) // writes GStreamer's registry, which the limit would stop
-		cmd, stderr := process(t, "ulimit -f 2", "denoise", "--strength=0", c[0], c[1])
+		cmd, stderr := process(t, "ulimit -f 2", append(strings.Fields(c[0]), c[1])...)
 		err := cmd.Run()
 		if cmd.ProcessState.ExitCode() != exitFailure || strings.Count(stderr.String(), "\n") != 1 ||
-			!strings.HasPrefix(stderr.String(), "mgvision: "+c[1]+": ") || len(outputs()) > 0 {
+			!strings.HasPrefix(stderr.String(), "mgvision: "+strings.Replace(c[1], "%d", "0", 1)+": ") || len(outputs()) > 0 {
 			t.Errorf("%s: %v, errors %q, files %q", c[1], err, stderr, outputs())
 		}
 	}
@@ -212,7 +235,7 @@ func TestDemoOnTheScene(t *testing.T) {
 	workIn(t)
 	status, stdout, stderr := tool(t, "demo", "--frames", "3", "-o", "out")
 	scores := regexp.MustCompile(`PSNR +([\d.]+) dB`).FindAllStringSubmatch(stdout, -1)
-	if status != 0 || stderr != "" || len(scores) != 2 || len(outputs()) != 2 {
+	if status != 0 || stderr != "" || len(scores) != 2 || !strings.Contains(stdout, "px endpoint error") || len(outputs()) != 2 {
 		t.Fatalf("status %d, output %q, errors %q, files %q", status, stdout, stderr, outputs())
 	}
 	before, _ := strconv.ParseFloat(scores[0][1], 64)
@@ -244,7 +267,7 @@ func TestDemoOnAVideo(t *testing.T) {
 
 func TestDoctor(t *testing.T) {
 	status, stdout, stderr := tool(t, "doctor")
-	if status != 0 || !regexp.MustCompile(`(?s)GStreamer: 1\..*cores.*ok +mgdenoise: .* dB.*installed plugin.*write \.mp4`).MatchString(stdout) {
+	if status != 0 || !regexp.MustCompile(`(?s)GStreamer: 1\..*cores.*ok +mgdenoise: .* dB.*ok +mgflow: .* px.*installed plugin.*write \.mp4`).MatchString(stdout) {
 		t.Errorf("status %d, output %q, errors %q", status, stdout, stderr)
 	}
 }

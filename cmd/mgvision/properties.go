@@ -21,6 +21,15 @@ func newPropertyFlags(factory string) (propertyFlags, error) {
 	return propertyFlags{factory: factory, properties: properties}, err
 }
 
+// showDefault has the help give a property the command's default, not the element's.
+func (f propertyFlags) showDefault(name, value string) {
+	for i := range f.properties {
+		if f.properties[i].Name == name {
+			f.properties[i].Default = value
+		}
+	}
+}
+
 func (f propertyFlags) flags() []cli.Flag {
 	var flags []cli.Flag
 	for _, p := range f.properties {

@@ -24,11 +24,8 @@ type File struct {
 // Create starts the output path. It fails if path is one of the inputs, under
 // any name or link. Defer Discard, and call Commit when the content is whole.
 func Create(path string, inputs ...string) (*File, error) {
-	if err := CheckDistinct(path, inputs...); err != nil {
+	if err := checkReplaceable(path, inputs); err != nil {
 		return nil, err
-	}
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, fmt.Errorf("%s: a folder or a device has that name; name a file for the output", path)
 	}
 	// The folder is not cleaned, since link/.. need not be the folder that holds link.
 	dir, _ := filepath.Split(path)
@@ -42,6 +39,16 @@ func Create(path string, inputs ...string) (*File, error) {
 		return nil, Explain(path, err)
 	}
 	return &File{path: path, pending: pending}, nil
+}
+
+func checkReplaceable(path string, inputs []string) error {
+	if err := CheckDistinct(path, inputs...); err != nil {
+		return err
+	}
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return fmt.Errorf("%s: a folder or a device has that name; name a file for the output", path)
+	}
+	return nil
 }
 
 // CheckDistinct fails if path is the same file or folder as one of the inputs.
@@ -65,6 +72,9 @@ func (f *File) TempPath() string { return f.pending.Name() }
 
 // Write appends to the file. Pass its error through Explain.
 func (f *File) Write(p []byte) (int, error) { return f.pending.Write(p) }
+
+// WriteAt writes at an offset. Pass its error through Explain.
+func (f *File) WriteAt(p []byte, offset int64) (int, error) { return f.pending.WriteAt(p, offset) }
 
 // Commit syncs the file and gives it its final name, unless ctx has ended.
 func (f *File) Commit(ctx context.Context) error {

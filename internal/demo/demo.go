@@ -22,19 +22,6 @@ const (
 	stillFrame  = 40  // the one shown in the picture, if the video gets that far
 )
 
-// panel is one view of every frame.
-type panel struct {
-	title    string
-	elements []media.Element
-	scored   bool // it shows the picture itself, so its PSNR means something
-}
-
-// panels are laid out in this order, two to a row.
-var panels = []panel{
-	{title: "input", scored: true},
-	{title: "mgdenoise", elements: []media.Element{{Factory: "mgdenoise"}}, scored: true},
-}
-
 // Options says what to show and where.
 type Options struct {
 	Input    string // a path or a URI; empty for the made-up scene
@@ -43,10 +30,11 @@ type Options struct {
 	Observer media.Observer
 }
 
-// Score is a panel's mean PSNR against the clean scene, in decibels over RGB.
+// Score is the mean, over the frames, of a comparison of one panel with the clean scene.
 type Score struct {
-	Panel string
-	PSNR  float64
+	Panel, Measure string
+	Value          float64
+	Text           string // the value with its unit
 }
 
 // Result is what Run made.
@@ -88,7 +76,7 @@ type run struct {
 	truth *scene.Scene // nil for the user's video
 
 	result Result
-	sums   []float64 // of each panel's PSNR
+	sums   []float64 // of each panel's measure
 	layout *layout
 	video  *media.Writer
 	still  *atomicfile.File
@@ -98,7 +86,7 @@ type run struct {
 func (r *run) show(ctx context.Context) (Result, error) {
 	branches := make([]media.Branch, len(panels))
 	for i, p := range panels {
-		branches[i] = media.Branch{Elements: p.elements, Format: picture.RGB}
+		branches[i] = media.Branch{Elements: p.elements, Format: picture.RGB, Colour: p.draws}
 	}
 	observer := r.Observer
 	if report := observer.Progress; report != nil {
@@ -114,8 +102,9 @@ func (r *run) show(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	for i, p := range panels {
-		if p.scored && r.truth != nil {
-			r.result.Scores = append(r.result.Scores, Score{Panel: p.title, PSNR: r.sums[i] / float64(r.result.Frames)})
+		if m := p.measure; m != nil && r.truth != nil && r.result.Frames > m.first {
+			mean := r.sums[i] / float64(r.result.Frames-m.first)
+			r.result.Scores = append(r.result.Scores, Score{Panel: p.title, Measure: m.name, Value: mean, Text: fmt.Sprintf(m.format, mean)})
 		}
 	}
 	return r.result, r.still.Commit(ctx)
@@ -142,7 +131,7 @@ func (r *run) open(info media.VideoInfo) (err error) {
 func (r *run) add(ctx context.Context, frames []media.Frame) error {
 	if r.result.Frames == r.Frames {
 		if r.Observer.Notice != nil {
-			r.Observer.Notice(fmt.Sprintf("the demo stops after %d frames; mgvision denoise takes the whole video", r.Frames))
+			r.Observer.Notice(fmt.Sprintf("the demo stops after %d frames; mgvision denoise and mgvision flow take the whole video", r.Frames))
 		}
 		return media.ErrEnough
 	}
@@ -179,23 +168,30 @@ func (r *run) look(frames []media.Frame) ([]view, error) {
 			return nil, err
 		}
 		views[i] = view{image: toRGBA(shown), caption: p.title}
-		if clean != nil && p.scored {
-			psnr, err := scene.PSNR(shown, clean)
+		if m := p.measure; m != nil && clean != nil && r.result.Frames >= m.first {
+			value, err := m.of(sample{frame: frames[i], shown: shown, clean: clean, truth: r.truth, n: r.result.Frames})
 			if err != nil {
 				return nil, err
 			}
-			r.sums[i] += psnr
-			views[i].caption += fmt.Sprintf("   %.1f dB", psnr)
+			r.sums[i] += value
+			views[i].caption += "   " + fmt.Sprintf(m.format, value)
+		}
+		if p.remark != nil {
+			remark, err := p.remark(frames[i])
+			if err != nil {
+				return nil, err
+			}
+			views[i].caption += "   " + remark
 		}
 	}
 	return views, nil
 }
 
-// writeStill draws the panels, and below them a magnified part of each.
+// writeStill draws the panels, and below them a magnified part of some.
 func (r *run) writeStill() error {
 	views := r.views
 	for i, p := range panels {
-		if p.scored {
+		if p.magnified {
 			views = append(views, r.views[i].magnified(p.title))
 		}
 	}

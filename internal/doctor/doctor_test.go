@@ -24,6 +24,25 @@ func TestOnlyAWorkingDenoiserPasses(t *testing.T) {
 	}
 }
 
+func TestOnlyAWorkingFlowFinderPasses(t *testing.T) {
+	if err := elements.Register(); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct {
+		element media.Element
+		status  Status
+		detail  string
+	}{
+		{media.Element{Factory: "mgflow"}, OK, "follows a motion of 0.65 px"},
+		{media.Element{Factory: "mgflow", Properties: map[string]string{"smoothness": "0"}}, Failed, "too far off"},
+		{media.Element{Factory: "identity"}, Failed, elements.ErrNoMeta.Error()},
+	} {
+		if got := tryFlowFinder(t.Context(), c.element); got.Status != c.status || !strings.Contains(got.Detail, c.detail) {
+			t.Errorf("got %+v; want %s with %q", got, c.status, c.detail)
+		}
+	}
+}
+
 func TestInstalledPlugin(t *testing.T) {
 	const details = `printf 'Plugin Details:\n  Filename     /a b/libgstmgvision.so\n  Version      %s\n' `
 	for _, c := range []struct {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/mgvision/mgvision/elements"
 	"github.com/mgvision/mgvision/internal/media"
+	"github.com/mgvision/mgvision/internal/picture"
 	"github.com/mgvision/mgvision/internal/scene"
 )
 
@@ -54,6 +55,51 @@ func trial(ctx context.Context, e media.Element) (before, after float64, err err
 	}
 	after, err = scene.PSNR(denoised, clean)
 	return before, after, err
+}
+
+// mostMiss is the share of the trial's motion that a working mgflow misses far less than.
+const mostMiss = 0.5
+
+func tryFlow(ctx context.Context) Check {
+	return tryFlowFinder(ctx, media.Element{Factory: "mgflow"})
+}
+
+// tryFlowFinder runs an element on two small frames whose motion is known, and judges the result.
+func tryFlowFinder(ctx context.Context, e media.Element) Check {
+	motion, miss, err := flowTrial(ctx, e)
+	if err != nil {
+		return Check{e.Factory, Failed, err.Error()}
+	}
+	detail := fmt.Sprintf("follows a motion of %.2f px to within %.2f px", motion, miss)
+	if miss <= mostMiss*motion {
+		return Check{e.Factory, OK, detail}
+	}
+	return Check{e.Factory, Failed, detail + ", which is too far off"}
+}
+
+func flowTrial(ctx context.Context, e media.Element) (motion, miss float64, err error) {
+	const n = 50 // where the camera is fastest
+	truth, err := scene.New(320, 180)
+	if err != nil {
+		return 0, 0, err
+	}
+	filter, err := media.NewFilter(ctx, "", e)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer filter.Close()
+	err = filter.VisitLast(ctx, []*picture.Picture{truth.Frame(n - 1), truth.Frame(n)}, func(frame media.Frame) error {
+		flow, err := elements.ReadFlow(frame.Buffer)
+		if err != nil {
+			return err
+		}
+		if miss, err = truth.EndpointError(n, flow.Vectors); err != nil {
+			return err
+		}
+		motion, err = truth.EndpointError(n, make([]float32, len(flow.Vectors)))
+		return err
+	})
+	return motion, miss, err
 }
 
 // installedPlugin asks another process which plugin GStreamer finds, because

@@ -43,6 +43,18 @@ func (f *Filter) Visit(ctx context.Context, in *picture.Picture, visit func(Fram
 	return visit(frame)
 }
 
+// VisitLast sends the pictures through the element in order, and shows visit
+// the frame that comes out for the last.
+func (f *Filter) VisitLast(ctx context.Context, pictures []*picture.Picture, visit func(Frame) error) error {
+	last := len(pictures) - 1
+	for _, p := range pictures[:last] {
+		if err := f.Visit(ctx, p, func(Frame) error { return nil }); err != nil {
+			return err
+		}
+	}
+	return f.Visit(ctx, pictures[last], visit)
+}
+
 // Apply returns what the element makes of in, with in's metadata.
 func (f *Filter) Apply(ctx context.Context, in *picture.Picture) (out *picture.Picture, err error) {
 	err = f.Visit(ctx, in, func(frame Frame) (err error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"slices"
 
 	"github.com/go-gst/go-gst/gst"
 
@@ -21,6 +20,23 @@ type Branch struct {
 	// Format is what the result is converted to. Empty leaves it as it is, for
 	// a caller that reads only metas.
 	Format picture.Format
+	// Colour has grey video reach the elements as RGB, for them to draw on.
+	Colour bool
+}
+
+// filters returns the branch's elements behind the conversion that they need,
+// and how to store what they make of video like info.
+func (b Branch) filters(info VideoInfo) ([]Element, VideoInfo) {
+	convert := []Element{element("videoconvert")}
+	if b.Colour && info.chroma == "mono" {
+		format := picture.RGB
+		if info.depth > 8 {
+			format = picture.ARGB64
+		}
+		convert = append(convert, capsFilter("video/x-raw,format=%s", format))
+		info.chroma, info.depth = "420", 8
+	}
+	return append(convert, b.Elements...), info
 }
 
 // EachFrame decodes the video of input, a path or a URI, and turns it upright.
@@ -61,7 +77,8 @@ func addBranches(d *decoder, branches []Branch) ([]*gst.Element, error) {
 	d.video.branch = head.sink()
 	var sinks []*gst.Element
 	for _, b := range branches {
-		elements := slices.Concat([]Element{frameQueue, element("videoconvert")}, b.Elements)
+		filters, _ := b.filters(d.info)
+		elements := append([]Element{frameQueue}, filters...)
 		if b.Format != "" {
 			elements = append(elements, element("videoconvert"), capsFilter("video/x-raw,format=%s", b.Format))
 		}

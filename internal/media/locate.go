@@ -23,6 +23,12 @@ func LocalPath(input string) (string, bool) {
 	return "", false
 }
 
+// Name returns what messages call an input that has been opened.
+func Name(input string) string {
+	_, name, _ := locate(input) // opening it has met any error
+	return name
+}
+
 // locate returns input's URI, and the name for messages, which has no password.
 func locate(input string) (uri, name string, err error) {
 	path, local := LocalPath(input)

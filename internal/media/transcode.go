@@ -29,6 +29,15 @@ func (o Observer) progress(frames int, fraction float64) {
 // writes it with every sound track to output, in the format that the extension
 // names. The output appears whole or not at all.
 func Transcode(ctx context.Context, input, output string, filter Element, observer Observer) error {
+	return transcodeFile(ctx, input, output, Branch{Elements: []Element{filter}}, observer)
+}
+
+// TranscodeInColour is Transcode for a filter that draws in colour, even on grey video.
+func TranscodeInColour(ctx context.Context, input, output string, filter Element, observer Observer) error {
+	return transcodeFile(ctx, input, output, Branch{Elements: []Element{filter}, Colour: true}, observer)
+}
+
+func transcodeFile(ctx context.Context, input, output string, branch Branch, observer Observer) error {
 	c, err := containerFor(output)
 	if err != nil {
 		return err
@@ -39,13 +48,13 @@ func Transcode(ctx context.Context, input, output string, filter Element, observ
 		return err
 	}
 	defer file.Discard()
-	if err := transcode(ctx, input, c, file, filter, observer); err != nil {
+	if err := transcode(ctx, input, c, file, branch, observer); err != nil {
 		return err
 	}
 	return file.Commit(ctx)
 }
 
-func transcode(ctx context.Context, input string, c container, file *atomicfile.File, filter Element, observer Observer) error {
+func transcode(ctx context.Context, input string, c container, file *atomicfile.File, branch Branch, observer Observer) error {
 	d, err := openDecoder(ctx, input, c.copyCaps(), observer.Notice)
 	if err != nil {
 		return err
@@ -55,8 +64,10 @@ func transcode(ctx context.Context, input string, c container, file *atomicfile.
 	if err != nil {
 		return err
 	}
+	// The turn comes first, so that directions are those of the upright picture.
 	turn, info := upright(d.info, d.orientation)
-	video, err := e.addVideo(slices.Concat([]Element{frameQueue, element("videoconvert"), filter}, turn), info)
+	filters, info := branch.filters(info)
+	video, err := e.addVideo(slices.Concat([]Element{frameQueue}, turn, filters), info)
 	if err != nil {
 		return err
 	}

@@ -23,6 +23,23 @@ func FromImage(img image.Image) (*Picture, error) {
 	return p, nil
 }
 
+// Convert returns the picture in the format RGB, RGBA or ARGB64, or in its own.
+// It returns p itself if that is p's format.
+func (p *Picture) Convert(format Format) *Picture {
+	if format == p.Format {
+		return p
+	}
+	converted, _ := New(format, p.Width, p.Height) // New has accepted the size
+	for y := range p.Height {
+		from, to := p.Row(y), converted.Row(y)
+		for x := range p.Width {
+			c := p.Format.get(from, x)
+			format.put(to, x, color.NRGBA64{R: c[0], G: c[1], B: c[2], A: c[3]})
+		}
+	}
+	return converted
+}
+
 func formatOf(img image.Image) Format {
 	switch img := img.(type) {
 	case *image.Gray:

@@ -84,6 +84,21 @@ func (s *Scene) Motion(n, x, y int) Vector {
 	return s.CameraMotion(n)
 }
 
+// EndpointError returns the mean distance, in pixels, of a field from the Motion
+// that reaches frame n. The field has a u, v pair for each pixel, row after row.
+func (s *Scene) EndpointError(n int, field []float32) (float64, error) {
+	pixels := s.width * s.height
+	if len(field) != 2*pixels {
+		return 0, errors.New("the endpoint error needs a vector for each pixel")
+	}
+	sum := 0.0
+	for i := range pixels {
+		miss := s.Motion(n, i%s.width, i/s.width).minus(Vector{float64(field[2*i]), float64(field[2*i+1])})
+		sum += math.Hypot(miss.X, miss.Y)
+	}
+	return sum / float64(pixels), nil
+}
+
 // AddNoise adds Gaussian noise, of deviation sigma in 8-bit levels, to a GRAY8
 // or RGB picture. The same seed gives the same noise.
 func AddNoise(p *picture.Picture, sigma float64, seed int) {

@@ -1,0 +1,76 @@
+package demo
+
+import (
+	"fmt"
+
+	"github.com/mgvision/mgvision/elements"
+	"github.com/mgvision/mgvision/internal/media"
+	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/scene"
+)
+
+// panel is one view of every frame.
+type panel struct {
+	title     string
+	elements  []media.Element
+	draws     bool // in colour, even on grey video
+	magnified bool // the still also shows a part of it, enlarged
+
+	// remark, if set, returns what the caption says of a frame's metas.
+	remark func(media.Frame) (string, error)
+	// measure, if set, scores the panel on the made-up scene.
+	measure *measure
+}
+
+var denoiser = media.Element{Factory: "mgdenoise"}
+
+func flowDrawnAs(output string) media.Element {
+	return media.Element{Factory: "mgflow", Properties: map[string]string{"output": output}}
+}
+
+// panels are laid out in this order, two to a row. The last has the elements
+// in a row, as an application would.
+var panels = []panel{
+	{title: "input", magnified: true, measure: &psnr},
+	{title: "mgdenoise", elements: []media.Element{denoiser}, magnified: true, measure: &psnr},
+	{title: "mgflow", elements: []media.Element{flowDrawnAs("color")}, draws: true, measure: &endpointError},
+	{title: "mgdenoise ! mgflow", elements: []media.Element{denoiser, flowDrawnAs("arrows")}, draws: true, remark: cameraMotion},
+}
+
+func cameraMotion(frame media.Frame) (string, error) {
+	flow, err := elements.ReadFlow(frame.Buffer)
+	switch {
+	case err != nil:
+		return "", err
+	case flow.SceneCut:
+		return "scene cut", nil
+	}
+	return fmt.Sprintf("pan %+.1f, %+.1f px", flow.GlobalX, flow.GlobalY), nil
+}
+
+// measure compares a panel with what is known of the made-up scene.
+type measure struct {
+	name, format string
+	first        int // the first frame that it applies to
+	of           func(sample) (float64, error)
+}
+
+// sample is a panel's frame n, and the truth about it.
+type sample struct {
+	frame        media.Frame
+	shown, clean *picture.Picture
+	truth        *scene.Scene
+	n            int
+}
+
+var (
+	psnr = measure{name: "PSNR", format: "%.1f dB", of: func(s sample) (float64, error) { return scene.PSNR(s.shown, s.clean) }}
+
+	endpointError = measure{name: "flow", format: "%.2f px endpoint error", first: 1, of: func(s sample) (float64, error) {
+		flow, err := elements.ReadFlow(s.frame.Buffer)
+		if err != nil {
+			return 0, err
+		}
+		return s.truth.EndpointError(s.n, flow.Vectors)
+	}}
+)
