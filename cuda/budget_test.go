@@ -8,6 +8,7 @@ import (
 	"github.com/mgvision/mgvision/internal/compute"
 	ct "github.com/mgvision/mgvision/internal/computetest"
 	"github.com/mgvision/mgvision/internal/denoise"
+	"github.com/mgvision/mgvision/internal/flow"
 	"github.com/mgvision/mgvision/internal/grid"
 )
 
@@ -76,4 +77,19 @@ func TestCoarseGridsAgreeWithTheCPU(t *testing.T) {
 			t.Errorf("smoother %d: the devices differ by %.2f", smoother, rms)
 		}
 	}
+}
+
+func TestFlowBudget(t *testing.T) {
+	d := open(t, 0)
+	tracker, err := flow.NewTracker(d, compute.FormatNamed("NV12"), fullHD)
+	if err != nil {
+		t.Fatal(err)
+	}
+	r := ct.On(t, d)
+	vectors, confidence := compute.Interleaved(r.Arena.Bytes(8*fullHD.Area()), 8*fullHD.Width, fullHD), r.Frame("GRAY8", fullHD, nil)
+	withinBudget(t, d, fullHD, 120, 1, func(in *compute.Frame) error {
+		err := tracker.Push(in, flow.Defaults())
+		tracker.Export(vectors, confidence.Color(0), 1)
+		return err
+	})
 }

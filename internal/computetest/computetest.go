@@ -157,3 +157,39 @@ func LoadGrey(t testing.TB, path string) grid.Grid {
 		return float64(color.GrayModel.Convert(picture.At(x, y)).(color.Gray).Y)
 	})
 }
+
+// Landscape returns the brightness, from about 30 to 225, of an endless picture with detail at every
+// scale. Each seed gives an unrelated one.
+func Landscape(seed int, x, y float64) float64 {
+	corner := func(octave, i, j int) float64 {
+		h := uint32(i*374761393 + j*668265263 + (8*seed+octave)*1442695041)
+		h = (h ^ h>>13) * 1274126177
+		return float64(h^h>>16)/(1<<31) - 1
+	}
+	value := 128.0
+	for octave, amplitude := range [...]float64{14, 20, 26, 30, 30} {
+		cell := 3 * math.Pow(2.4, float64(octave))
+		i, j := math.Floor(x/cell), math.Floor(y/cell)
+		s, t := smoothStep(x/cell-i), smoothStep(y/cell-j)
+		at := func(di, dj int) float64 { return corner(octave, int(i)+di, int(j)+dj) }
+		value += amplitude * ((1-t)*((1-s)*at(0, 0)+s*at(1, 0)) + t*((1-s)*at(0, 1)+s*at(1, 1)))
+	}
+	return value
+}
+
+func smoothStep(t float64) float64 { return t * t * (3 - 2*t) }
+
+// Panned returns a view of a landscape whose content has moved right and down by that much.
+func Panned(seed int, size compute.Size, dx, dy float64) grid.Grid {
+	return grid.Tabulate(size, func(x, y int) float64 { return Landscape(seed, float64(x)-dx, float64(y)-dy) })
+}
+
+// Pasted returns the picture with a square of another landscape at that place.
+func Pasted(g grid.Grid, seed, left, top, side int) grid.Grid {
+	return g.Map(func(x, y int, value float64) float64 {
+		if x < left || y < top || x >= left+side || y >= top+side {
+			return value
+		}
+		return 128 + 1.5*(Landscape(seed, float64(x-left), float64(y-top))-128)
+	})
+}

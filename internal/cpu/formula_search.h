@@ -72,8 +72,9 @@ FORMULA Shift candidate(const Seeker *s, int set, Shift around, int k) {
   if (k == 4)
     return shift_of(0, 0);
   const Vectors *flow = k < 9 ? &job->pair.flow : &job->prior;
-  int scale = k < 9 ? 1 : job->prior_scale, reach = k < 9 ? 4 : 8;
-  int x = (s->x + 4 + (k % 3 - 1) * reach) * scale, y = (s->y + 4 + (k / 3 % 3 - 1) * reach) * scale;
+  int scale = k < 9 ? 1 : job->prior_scale;
+  int x = (s->x + 4 + (k % 3 - 1) * SEARCH_CELL) * scale,
+      y = (s->y + 4 + (k / 3 % 3 - 1) * SEARCH_CELL) * scale;
   return shift_of(round_int(nearest_float(&flow->u, x, y) / scale),
                   round_int(nearest_float(&flow->v, x, y) / scale));
 }

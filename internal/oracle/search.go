@@ -69,12 +69,12 @@ func (p pair) match(job compute.Searching, prior field, patch image.Point, noise
 		return own, false
 	}
 	var borrowed []image.Point
-	for _, at := range lattice(patch, 3, 4) {
+	for _, at := range lattice(patch.Sub(middle), 3, cell) {
 		borrowed = append(borrowed, p.flow.whole(at, 1, math.RoundToEven))
 	}
 	borrowed[4] = image.Point{}
 	if !job.Prior.U.Absent() {
-		for _, at := range lattice(patch.Sub(middle), 3, 8) {
+		for _, at := range lattice(patch.Sub(middle), 3, cell) {
 			borrowed = append(borrowed, prior.whole(at, job.PriorScale, math.RoundToEven))
 		}
 	}
