@@ -47,6 +47,9 @@ type Device interface {
 	UploadFrame(dst, src *compute.Frame)
 	// DownloadFrame copies a frame on the device to one in host memory, which is ready when Wait returns.
 	DownloadFrame(dst, src *compute.Frame)
+	// Pull copies from another Device, after the work that was issued there, and not through the host
+	// where the cards allow it. The source must stay as it is until this device's Wait returns.
+	Pull(dst compute.Addr, from compute.Device, src compute.Addr, size int)
 	Work() Work
 	// Close waits for the stream, and releases all that the device holds, also what Alloc returned.
 	Close()

@@ -72,6 +72,13 @@ func (d *device) Free(addr compute.Addr) {
 	}
 }
 
+func (d *device) Pull(dst compute.Addr, from compute.Device, src compute.Addr, size int) {
+	other := from.(*device)
+	if other.ready() && d.ready() { // the other's Wait tells of its own failure
+		d.note(d.stream.Pull(uintptr(dst), other.stream, uintptr(src), size))
+	}
+}
+
 func (d *device) Wait() error {
 	d.launchProgram()
 	if d.busy && d.failure == nil {

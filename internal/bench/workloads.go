@@ -1,8 +1,14 @@
 package bench
 
 import (
+	"fmt"
+	"math/rand/v2"
+
+	"github.com/mgvision/mgvision/internal/area"
 	"github.com/mgvision/mgvision/internal/compute"
+	"github.com/mgvision/mgvision/internal/cpu"
 	"github.com/mgvision/mgvision/internal/denoise"
+	"github.com/mgvision/mgvision/internal/eigen"
 	"github.com/mgvision/mgvision/internal/flow"
 )
 
@@ -15,6 +21,8 @@ func Workloads() []Workload {
 		tracking("mgflow preset=fast", flow.Fast),
 		tracking("mgflow", flow.Balanced),
 		tracking("mgflow preset=best", flow.Best),
+		matching("eigenmatch, 100 labels of 32x32 by 4", 100, eigen.Options{Size: compute.Size{Width: 32, Height: 32}, Components: 4}),
+		matching("eigenmatch, 640x480 by 48", 1, eigen.Options{Size: compute.Size{Width: 640, Height: 480}, Components: 48}),
 	}
 }
 
@@ -55,4 +63,52 @@ func tracking(name string, preset flow.Preset) Workload {
 			return err
 		}, t.Close}, nil
 	}}
+}
+
+func matching(name string, labels int, o eigen.Options) Workload {
+	o.Region = area.Whole
+	return Workload{name, func(device compute.Device, like *compute.Frame, _ *compute.Arena) (step, error) {
+		o := o
+		o.Size = compute.Size{Width: min(o.Size.Width, like.Width), Height: min(o.Size.Height, like.Height)}
+		model, err := randomModel(labels, o)
+		if err != nil {
+			return step{}, err
+		}
+		defer model.Release()
+		m, err := eigen.NewMatcher(model, device)
+		if err != nil {
+			return step{}, err
+		}
+		parts := []area.Rect{area.Whole}
+		return step{func(in *compute.Frame) error { return m.Issue(in, compute.Colorimetry{}, parts) }, m.Close}, nil
+	}}
+}
+
+// randomModel trains on noise, with as many pictures a label as give all its components.
+func randomModel(labels int, o eigen.Options) (*eigen.Model, error) {
+	device, err := cpu.New()
+	if err != nil {
+		return nil, err
+	}
+	arena := compute.NewArena(device)
+	defer arena.Release()
+	frame := arena.Frame(compute.FormatNamed("GRAY8"), compute.Size{Width: 128, Height: 96})
+	if err := arena.Err(); err != nil {
+		return nil, err
+	}
+	trainer, err := eigen.NewTrainer(device, o)
+	if err != nil {
+		return nil, err
+	}
+	defer trainer.Close()
+	pixels, random := make([]byte, frame.Area()), rand.NewChaCha8([32]byte{})
+	for i := range labels * (o.Components + 1) {
+		_, _ = random.Read(pixels) // it never fails
+		device.Upload(frame.Addrs[0], pixels)
+		if err := trainer.Add(fmt.Sprint(i/(o.Components+1)), "", &frame, compute.Colorimetry{}); err != nil {
+			return nil, err
+		}
+	}
+	model, _, err := trainer.Finish()
+	return model, err
 }

@@ -1,5 +1,7 @@
 package compute
 
+import "math"
+
 // Colorimetry says how a stream's codes stand for colours. The zero value is BT.601 at limited range.
 type Colorimetry struct {
 	Kr, Kb    float64 // the shares of red and blue in luma
@@ -30,10 +32,7 @@ func (c Colorimetry) FromRGB(f *Format) (m [3][4]float32) {
 		}
 		return m
 	}
-	shares, swing := c.shares(), white
-	if !c.FullRange {
-		swing = float64(int(224) << (f.Bits - 8))
-	}
+	shares, swing := c.shares(), c.chromaSwing(f)
 	m[0][3] = float32(black)
 	for j, share := range shares {
 		m[0][j] = float32(share * (white - black))
@@ -60,4 +59,30 @@ func (f *Frame) Luma(device PixelOps, scratch Plane) Plane {
 		Out: [3]Plane{scratch}, In: f.Colors(), Matrix: [3][4]float32{{float32(shares[0]), float32(shares[1]), float32(shares[2])}},
 	})
 	return scratch
+}
+
+// Brightness returns the weights of a format's codes, and an offset, that give BT.601 luma from 0 to
+// 1. One picture thus has the same brightness in any format, range and matrix.
+func (c Colorimetry) Brightness(f *Format) (weights [3]float64, offset float64) {
+	standard := Colorimetry{}.shares()
+	black, white := c.LumaRange(f)
+	if f.Model == RGB {
+		return [3]float64{standard[0] / white, standard[1] / white, standard[2] / white}, 0
+	}
+	weights[0], offset = 1/(white-black), -black/(white-black)
+	if shares := c.shares(); f.Model == YUV && math.Abs(shares[0]-standard[0]) > 1e-3 {
+		for i, primary := range [...]int{2, 0} { // Cb and Cr
+			// A colour difference raises its primary and lowers green, at constant luma.
+			weights[1+i] = 2 * (1 - shares[primary]) * (standard[primary] - standard[1]*shares[primary]/shares[1]) / c.chromaSwing(f)
+			offset -= weights[1+i] * float64(int(1)<<(f.Bits-1))
+		}
+	}
+	return weights, offset
+}
+
+func (c Colorimetry) chromaSwing(f *Format) float64 {
+	if c.FullRange {
+		return float64(f.Max())
+	}
+	return float64(int(224) << (f.Bits - 8))
 }

@@ -17,6 +17,7 @@ type Device interface {
 	WarpOps
 	FlowOps
 	DrawOps
+	EigenOps
 }
 
 // Memory manages a device's memory.

@@ -56,6 +56,9 @@ func (d *Device) SetThreads(threads int) {
 	d.threads = threads
 }
 
+// ReadsHostMemory marks the device as one whose operations take any address outside Go's heap.
+func (d *Device) ReadsHostMemory() {}
+
 // Wait implements compute.Memory.
 func (d *Device) Wait() error { return d.batch.takeFailure() }
 

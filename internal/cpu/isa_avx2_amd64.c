@@ -34,6 +34,10 @@ FORMULA void store_u8(void *at, ints codes) {
 
 FORMULA void store_u16(void *at, ints codes) { _mm_storeu_si128(at, narrow(codes)); }
 
+FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
+  return (ints)_mm256_madd_epi16(_mm256_cvtepi8_epi16(_mm_loadu_si128((const void *)bytes)), (__m256i)words);
+}
+
 #include "loops.h"
 
 #ifdef __clang__

@@ -29,6 +29,11 @@ FORMULA void store_u16(void *at, ints codes) {
   _mm256_storeu_si256(at, _mm512_cvtepi32_epi16((__m512i)codes));
 }
 
+FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
+  return (ints)_mm512_madd_epi16(_mm512_cvtepi8_epi16(_mm256_loadu_si256((const void *)bytes)),
+                                 (__m512i)words);
+}
+
 #include "loops.h"
 
 #ifdef __clang__

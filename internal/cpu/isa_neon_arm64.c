@@ -40,4 +40,9 @@ FORMULA void store_u16(void *at, ints codes) {
   vst1_u8(at, vreinterpret_u8_u16(vmovn_u32((uint32x4_t)codes)));
 }
 
+FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
+  int16x8_t a = vmovl_s8(vld1_s8(bytes)), b = (int16x8_t)words;
+  return (ints)vmlal_high_s16(vmull_s16(vget_low_s16(a), vget_low_s16(b)), a, b);
+}
+
 #include "loops.h"

@@ -35,4 +35,9 @@ FORMULA void store_u16(void *at, ints codes) {
   _mm_storel_epi64(at, _mm_packs_epi32(extended, extended));
 }
 
+FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
+  __m128i narrow = _mm_loadl_epi64((const void *)bytes);
+  return (ints)_mm_madd_epi16(_mm_srai_epi16(_mm_unpacklo_epi8(narrow, narrow), 8), (__m128i)words);
+}
+
 #include "loops.h"

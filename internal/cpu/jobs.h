@@ -151,3 +151,13 @@ typedef struct {
   long cell, sub_x, sub_y;
   float gain, ink, outline;
 } Drawing;
+
+typedef struct {
+  Plane out, in;
+  float left, top, width, height, gain, offset;
+} Shrinking;
+
+typedef struct {
+  uintptr_t matrix, picture, out;
+  long rows, length;
+} Projection;

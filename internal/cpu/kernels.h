@@ -22,6 +22,7 @@ typedef struct {
   Kernel *halve, *blur, *resample, *median, *warp;
   Kernel *survey_light, *refine, *search, *motion_tensors, *jacobi_flow;
   Kernel *wheel, *arrows;
+  Kernel *shrink, *project;
 } Kernels;
 
 extern const Kernels kernels_sse2, kernels_avx2, kernels_avx512, kernels_neon;

@@ -7,6 +7,7 @@
 #include "loop_scale.h"
 #include "loop_point.h"
 #include "loop_flow.h"
+#include "loop_eigen.h"
 
 const Kernels KERNELS = {
     .copy = copy_tile,
@@ -30,4 +31,6 @@ const Kernels KERNELS = {
     .jacobi_flow = jacobi_flow_tile,
     .wheel = wheel_tile,
     .arrows = arrows_tile,
+    .shrink = shrink_tile,
+    .project = project_tile,
 };

@@ -28,4 +28,6 @@ var mirrors = [][2]any{
 	{compute.Warping{}, C.Warping{}},
 	{compute.Colouring{}, C.Colouring{}},
 	{compute.Drawing{}, C.Drawing{}},
+	{compute.Shrinking{}, C.Shrinking{}},
+	{compute.Projection{}, C.Projection{}},
 }

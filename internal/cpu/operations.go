@@ -90,3 +90,15 @@ func (d *Device) Wheel(job compute.Colouring) {
 func (d *Device) Arrows(job compute.Drawing) {
 	run(d, d.kernels.arrows, job, d.bands(job.In.U.Size(), job.Cell*job.Cell))
 }
+
+// Shrink implements compute.EigenOps.
+func (d *Device) Shrink(job compute.Shrinking) {
+	run(d, d.kernels.shrink, job, d.bands(job.Out.Size(), 1+int(job.Width*job.Height)/job.Out.Size().Area()))
+}
+
+// Project implements compute.EigenOps.
+func (d *Device) Project(job compute.Projection) {
+	const group = 4 // rows that share a pass over the picture; one more group squares it
+	groups := compute.Size{Width: 1, Height: compute.CeilDiv(job.Rows, group) + 1}
+	run(d, d.kernels.project, job, tiling{groups, compute.Size{Width: 1, Height: compute.CeilDiv(16*tileSamples, job.Length)}})
+}

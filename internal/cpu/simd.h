@@ -66,6 +66,8 @@ FORMULA real rcp_fast(real x);   // to 11 bits or more
 FORMULA float sqrt_float(float x);
 FORMULA int all_lanes(ints mask);
 FORMULA real permute(real values, ints lanes); // lanes from 0 to LANES − 1
+// Multiplies 2·LANES bytes with sign by as many 16-bit words, and adds two products into each lane.
+FORMULA ints multiply_pairs(const int8_t *bytes, ints words);
 FORMULA ints load_u8(const void *at);
 FORMULA ints load_u16(const void *at);
 FORMULA void store_u8(void *at, ints codes);  // codes must fit

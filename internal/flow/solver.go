@@ -155,7 +155,9 @@ func (s *Solver) solveLevel(level int) {
 	for warp := range warps {
 		// A first warp spares the search the patches that it mends, if two can still follow.
 		if warp == min(max(warps-2, 0), 1) {
-			s.search(level)
+			s.search(level, true)
+		} else if warp == 2 && warps > 3 {
+			s.search(level, false) // spreads what was found to the patches around it
 		}
 		job := s.refinement(level)
 		job.Out = s.advance(level)
@@ -173,13 +175,13 @@ func (s *Solver) refinement(level int) compute.Refinement {
 	}
 }
 
-func (s *Solver) search(level int) {
+func (s *Solver) search(level int, exhaustive bool) {
 	if size := s.grid(level); level < s.plan.Search || min(size.Width, size.Height) < 2*compute.SearchCell {
 		return
 	}
 	job := compute.Searching{Pair: s.pair(level)}
 	job.Out = s.advance(level)
-	if level >= s.plan.Exhaustive {
+	if exhaustive && level >= s.plan.Exhaustive {
 		job.Radius = s.plan.Radius
 	}
 	if !s.last.U.Absent() && level >= s.last.Level {

@@ -86,3 +86,17 @@ func (s *Stream) Launch(f Function, columns, rows, threads int, job unsafe.Point
 		return check(C.launch(C.uintptr_t(f), handle[C.uintptr_t](s.stream), C.uint(columns), C.uint(rows), C.uint(threads), job))
 	})
 }
+
+// Pull queues a copy from another stream's context, to follow what is queued there.
+func (s *Stream) Pull(dst uintptr, from *Stream, src uintptr, size int) error {
+	if err := from.do("cuEventRecord", func() error { return from.done.Record(from.stream) }); err != nil {
+		return err
+	}
+	if err := s.do("cuStreamWaitEvent", func() error { return s.stream.Wait(from.done, 0) }); err != nil {
+		return err
+	}
+	return s.do("cuMemcpyPeerAsync", func() error {
+		return cu.MemcpyPeerAsync(cu.DevicePtr(dst), handle[cu.CUContext](s.Context),
+			cu.DevicePtr(src), handle[cu.CUContext](from.Context), int64(size), s.stream)
+	})
+}
