@@ -75,7 +75,7 @@ func TestMetasRegionsAndMessages(t *testing.T) {
 	type fields = gsttest.Fields
 	in := clip("I420", small, 1)[0]
 	in.Time, in.Regions = time.Second, []gsttest.Region{{Type: "face", Width: 30}, {Type: "car", Width: 9}, {Type: "face", X: 5, Width: 20}}
-	h := gsttest.New(t, `note backend=cpu name="1st, é" ! note backend=cpu name=b kind=unheard-of hold=5 ! videoflip method=rotate-180`)
+	h := gsttest.New(t, `note backend=cpu name="1st, é" ! note backend=cpu name=b kind=unheard-of hold=5 ! videoflip video-direction=180`)
 	out := h.Push(in)
 
 	if want := (fields{"all": fields{

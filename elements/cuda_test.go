@@ -5,6 +5,7 @@ package elements
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,6 +47,14 @@ func inCUDAMemory(gpu int, chain string) string {
 	return fmt.Sprint("cudaupload cuda-device-id=", gpu, onGPU, chain, onGPU, "cudadownload", onHost)
 }
 
+// downloaded returns frames as cudadownload leaves them: it drops every meta that has geometry.
+func downloaded(frames []gsttest.Frame) []gsttest.Frame {
+	return changed(frames, func(f *gsttest.Frame) {
+		f.Metas = maps.Clone(f.Metas)
+		delete(f.Metas, flowMeta.Name)
+	})
+}
+
 // leaksNothing fails unless all that the test takes from the driver is given back. Harnesses that
 // are made after this call end before the check.
 func leaksNothing(t *testing.T) {
@@ -64,9 +73,9 @@ type cost struct{ up, down, copied, launches, allocations, sleeps, spins int }
 func costOfLast(h *gsttest.Harness, frames []gsttest.Frame) ([]gsttest.Frame, cost) {
 	out := h.PushAll(frames[:len(frames)-1])
 	a := emulator.Read()
-	out = append(out, h.Push(frames[len(frames)-1]))
+	last := h.Hold(frames[len(frames)-1])
 	b := emulator.Read()
-	return out, cost{
+	return append(out, last.Frame()), cost{
 		b.Up.Bytes - a.Up.Bytes, b.Down.Bytes - a.Down.Bytes, b.Local.Bytes + b.Peer.Bytes - a.Local.Bytes - a.Peer.Bytes,
 		b.Launches - a.Launches, b.Allocations - a.Allocations, b.BlockingWaits - a.BlockingWaits, b.SpinningWaits - a.SpinningWaits,
 	}
@@ -88,14 +97,14 @@ func TestTwoElementsInCUDAMemoryCopyNoPixels(t *testing.T) {
 		if bare.up < len(frames[0].Data) || bare.down < len(frames[0].Data) || both.launches == 0 {
 			t.Fatal("the frames did not go through the GPU")
 		}
-		if both.up > bare.up+2*results || both.down > bare.down+2*results || both.copied > bare.copied {
+		if both.up > bare.up+2*(results+s.up) || both.down > bare.down+2*(results+s.down) || both.copied > bare.copied {
 			t.Error("the elements copied pixels")
 		}
-		if both.allocations > bare.allocations || both.sleeps != bare.sleeps+2 {
+		if both.allocations > bare.allocations || both.sleeps != bare.sleeps+2*(1+s.waits) {
 			t.Error("want no allocation, and one sleeping wait for each element")
 		}
 		staged := s.on("cuda").launch
-		sameResults(t, "in CUDA memory", got, gsttest.New(t, staged+" ! "+staged).PushAll(frames))
+		sameResults(t, "in CUDA memory", got, downloaded(gsttest.New(t, staged+" ! "+staged).PushAll(frames)))
 	})
 }
 
@@ -108,8 +117,8 @@ func TestSystemMemoryCrossesOnceEachWay(t *testing.T) {
 		if s.readsOnly {
 			down = 0
 		}
-		if c.up < up || c.up > up+results || c.down < down || c.down > down+results ||
-			c.allocations > 0 || c.sleeps != 1 || c.spins > 0 || emulator.Read().UnpinnedCopies > unpinned {
+		if c.up < up || c.up > up+results+s.up || c.down < down || c.down > down+results+s.down ||
+			c.allocations > 0 || c.sleeps != 1+s.waits || c.spins > 0 || emulator.Read().UnpinnedCopies > unpinned {
 			t.Errorf("a frame of %d bytes cost %+v", up, c)
 		}
 	})
@@ -125,7 +134,8 @@ func TestReadingCUDAMemoryCopiesNothingBehindATee(t *testing.T) {
 		if s.readsOnly {
 			_, c := costOfLast(gsttest.New(t, inCUDAMemory(0, fmt.Sprintf(tee, s.on("auto").launch))), frames)
 			_, staged := costOfLast(gsttest.New(t, s.on("cuda").launch), frames)
-			if c.up > bare.up+results || c.down > bare.down+results || c.copied > 0 || c.allocations > bare.allocations || staged.down > results {
+			if c.up > bare.up+results+s.up || c.down > bare.down+results+s.down || c.copied > 0 ||
+				c.allocations > bare.allocations || staged.down > results+s.down {
 				t.Errorf("%s cost %+v, against %+v; in system memory, %+v", s.factory, c, bare, staged)
 			}
 		}
@@ -143,7 +153,7 @@ func TestEveryFormatThatGStreamerCarriesInCUDAMemory(t *testing.T) {
 			} else if offered {
 				frames := clip(format.Name, ct.Size(66, 34), 2) // cudaupload cuts some formats short at odd sizes
 				got := gsttest.New(t, inCUDAMemory(0, s.launch)).PushAll(frames)
-				sameResults(t, format.Name, got, gsttest.New(t, s.on("cuda").launch).PushAll(frames))
+				sameResults(t, format.Name, got, downloaded(gsttest.New(t, s.on("cuda").launch).PushAll(frames)))
 			}
 		}
 		if gsttest.New(t, s.on("cpu").launch).Accepts(cudaCaps) {
@@ -229,7 +239,7 @@ func TestCUDAMemoryWithPendingWork(t *testing.T) {
 	eachElementOn(t, "auto", func(t *testing.T, s subject) {
 		leaksNothing(t)
 		frames := clip("NV12", small, 3)
-		want := gsttest.New(t, s.on("cuda").launch).PushAll(frames)
+		staged := gsttest.New(t, s.on("cuda").launch).PushAll(frames)
 		frames = changed(frames, func(f *gsttest.Frame) { f.CUDACaps = true })
 		producer := gsttest.New(t, "cudadownload"+onHost)
 		producer.Push(frames[0])
@@ -239,8 +249,11 @@ func TestCUDAMemoryWithPendingWork(t *testing.T) {
 		}
 		for _, layout := range []gsttest.Layout{gsttest.Default, gsttest.Bare} {
 			pending := changed(frames, func(f *gsttest.Frame) { f.Pool, f.Layout = pool, layout })
-			h := gsttest.New(t, s.launch+" ! cudadownload"+onHost)
-			sameResults(t, fmt.Sprint("in layout ", layout), h.PushAll(pending), want)
+			chain, want := s.launch+" ! cudadownload"+onHost, downloaded(staged)
+			if s.readsOnly { // a bare frame stays bare, and cudadownload would misread it
+				chain, want = s.launch, changed(staged, func(f *gsttest.Frame) { f.Data = nil })
+			}
+			sameResults(t, fmt.Sprint("in layout ", layout), gsttest.New(t, chain).PushAll(pending), want)
 		}
 	})
 }

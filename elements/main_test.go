@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/mgvision/mgvision/internal/compute"
@@ -25,6 +26,8 @@ func TestMain(m *testing.M) {
 type subject struct {
 	factory, options string
 	readsOnly        bool
+	// What a frame may cost on a GPU beyond the usual: bytes to it, bytes from it, and waits.
+	up, down, waits int
 
 	backend string
 	launch  string // the element with its options and that backend
@@ -32,6 +35,8 @@ type subject struct {
 
 var subjects = []subject{
 	{factory: "mgdenoise"},
+	{factory: "mgflow", readsOnly: true, up: 28 << 10, down: 4 << 10},
+	{factory: "mgflow", options: "output=color", up: 28 << 10, down: 4 << 10, waits: 1},
 }
 
 func (s subject) on(backend string) subject {
@@ -48,7 +53,7 @@ func eachElement(t *testing.T, test func(*testing.T, subject)) {
 
 func eachElementOn(t *testing.T, backend string, test func(*testing.T, subject)) {
 	for _, s := range subjects {
-		t.Run(s.factory+"/"+backend, func(t *testing.T) { test(t, s.on(backend)) })
+		t.Run(strings.TrimSpace(s.factory+" "+s.options)+"/"+backend, func(t *testing.T) { test(t, s.on(backend)) })
 	}
 }
 
@@ -71,11 +76,11 @@ func changed(frames []gsttest.Frame, change func(*gsttest.Frame)) []gsttest.Fram
 	return out
 }
 
-// sameResults compares pixels and our own metas.
+// sameResults compares our own metas, and the pixels if any are wanted.
 func sameResults(t *testing.T, what string, got, want []gsttest.Frame) {
 	t.Helper()
 	for i := range want {
-		if !bytes.Equal(got[i].Data, want[i].Data) {
+		if want[i].Data != nil && !bytes.Equal(got[i].Data, want[i].Data) {
 			t.Errorf("%s: the pixels of frame %d differ", what, i)
 			return
 		}

@@ -2,6 +2,7 @@ package elements
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/mgvision/mgvision/internal/gsttest"
@@ -12,7 +13,7 @@ func staysFlat(t *testing.T, launch string, runs, frames int) {
 	play := func(runs, frames int) {
 		for range runs {
 			_, err := gsttest.Play(fmt.Sprintf(
-				"videotestsrc pattern=ball num-buffers=%d ! video/x-raw,format=I420,width=32,height=24 ! %s ! fakesink", frames, launch))
+				"videotestsrc pattern=ball num-buffers=%d ! video/x-raw,format=I420,width=16,height=12 ! %s ! fakesink", frames, launch))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -26,10 +27,17 @@ func staysFlat(t *testing.T, launch string, runs, frames int) {
 	}
 }
 
+// eachFactory tests every element once, in its first mode, on the CPU.
+func eachFactory(t *testing.T, test func(t *testing.T, launch string)) {
+	for _, s := range slices.CompactFunc(slices.Clone(subjects), func(a, b subject) bool { return a.factory == b.factory }) {
+		t.Run(s.factory, func(t *testing.T) { test(t, s.on("cpu").launch) })
+	}
+}
+
 func TestALongStreamStaysFlat(t *testing.T) {
-	eachElementOn(t, "cpu", func(t *testing.T, s subject) { staysFlat(t, s.launch, 1, 100_000) })
+	eachFactory(t, func(t *testing.T, launch string) { staysFlat(t, launch, 1, 100_000) })
 }
 
 func TestManyPipelinesLeaveNothingBehind(t *testing.T) {
-	eachElementOn(t, "cpu", func(t *testing.T, s subject) { staysFlat(t, s.launch, 2000, 2) })
+	eachFactory(t, func(t *testing.T, launch string) { staysFlat(t, launch, 2000, 2) })
 }

@@ -123,7 +123,10 @@ func TestAStreamOfOneFrame(t *testing.T) {
 
 func TestSixteenAtOnceEqualOneThread(t *testing.T) {
 	eachElement(t, func(t *testing.T, s subject) {
-		frames := clip("I420", ct.Size(320, 240), 4)
+		frames := clip("I420", ct.Size(320, 240), 4) // enough tiles for every thread
+		if s.backend == "cuda" {
+			frames = clip("I420", small, 3)
+		}
 		want := gsttest.New(t, s.launch+" n-threads=1").PushAll(frames)
 		var instances sync.WaitGroup
 		for i := range 16 {

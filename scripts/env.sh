@@ -3,7 +3,7 @@
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 deps=$PWD/.deps # programs and headers that set-up fetches
-export PATH=$PATH:/usr/local/go/bin:$deps/lint/bin:$deps/ptxas/bin
+export PATH=$PATH:/usr/local/go/bin:$deps/lint/bin:$deps/ptxas/bin:$deps/ruff/bin
 export recent_gstreamer=1.28 # of conda-forge, which the tests run on besides the system's
 
 # Position-independent code is what the plugin needs. Asking for it everywhere lets the plugin, the

@@ -149,9 +149,11 @@ func valueOf(value *C.GValue) any {
 	case C.gst_structure_get_type():
 		return fieldsOf(C.gst_value_get_structure(value))
 	case C.gst_buffer_get_type():
-		content := make([]byte, C.gst_buffer_get_size(C.buffer_of(value)))
-		C.gst_buffer_extract(C.buffer_of(value), 0, C.gpointer(unsafe.SliceData(content)), C.gsize(len(content)))
-		return content
+		var mapped C.GstMapInfo
+		if C.gst_buffer_map(C.buffer_of(value), &mapped, C.GST_MAP_READ) != 0 {
+			defer C.gst_buffer_unmap(C.buffer_of(value), &mapped)
+			return C.GoBytes(unsafe.Pointer(mapped.data), C.int(mapped.size))
+		}
 	}
 	return nil
 }

@@ -49,7 +49,8 @@ type Region struct {
 	X, Y, Width, Height int
 }
 
-// Fields are a structure's, as int, uint64, float64, bool, string, []byte or Fields.
+// Fields are a structure's, as int, uint64, float64, bool, string, []byte or Fields. A buffer that
+// cannot be mapped is nil.
 type Fields map[string]any
 
 // Paint returns a frame whose colour components hold what paint gives for their number and size.

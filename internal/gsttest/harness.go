@@ -72,6 +72,15 @@ func (h *Harness) PushAll(frames []Frame) []Frame {
 
 // TryPush returns what comes out for a frame, or the first error on the bus.
 func (h *Harness) TryPush(f Frame) (Frame, error) {
+	held, err := h.exchange(f)
+	if err != nil {
+		return Frame{}, err
+	}
+	defer held.Release()
+	return held.Frame(), nil
+}
+
+func (h *Harness) exchange(f Frame) (Held, error) {
 	if caps := f.caps(); caps != h.caps {
 		h.caps = caps
 		C.gst_harness_set_src_caps_str(h.harness, text(caps))
@@ -86,16 +95,13 @@ func (h *Harness) TryPush(f Frame) (Frame, error) {
 	memory := C.gst_buffer_peek_memory(in, 0)
 	flow := C.gst_harness_push(h.harness, in)
 	if err := h.drain(0); err != nil {
-		return Frame{}, err
+		return Held{}, err
 	}
 	buffer := C.gst_harness_try_pull(h.harness)
 	if buffer == nil {
-		return Frame{}, fmt.Errorf("no frame came out: %s", C.GoString(C.gst_flow_get_name(flow)))
+		return Held{}, fmt.Errorf("no frame came out: %s", C.GoString(C.gst_flow_get_name(flow)))
 	}
-	defer C.gst_buffer_unref(buffer)
-	out := fromBuffer(buffer, currentCaps(h.harness.sinkpad))
-	out.Shared = C.gst_buffer_peek_memory(buffer, 0) == memory
-	return out, nil
+	return hold(buffer, currentCaps(h.harness.sinkpad), C.gst_buffer_peek_memory(buffer, 0) == memory), nil
 }
 
 // currentCaps borrows the caps that a pad holds.

@@ -1,0 +1,104 @@
+//go:build cuda
+
+package elements
+
+import (
+	"reflect"
+	"sync"
+	"testing"
+
+	"github.com/mgvision/mgvision/cuda/emulator"
+	"github.com/mgvision/mgvision/internal/gsttest"
+)
+
+// eachRoute tests mgflow on the second GPU, with frames in each kind of memory.
+func eachRoute(t *testing.T, test func(*testing.T, *gsttest.Harness)) {
+	for name, chain := range map[string]string{
+		"system memory": "mgflow backend=cuda cuda-device-id=1",
+		"CUDA memory":   "cudaupload cuda-device-id=1" + onGPU + "mgflow",
+	} {
+		t.Run(name, func(t *testing.T) {
+			leaksNothing(t)
+			test(t, gsttest.New(t, chain))
+		})
+	}
+}
+
+func TestVectorsStayOnTheGPUUntilMapped(t *testing.T) {
+	eachRoute(t, func(t *testing.T, h *gsttest.Harness) {
+		frames := pan("NV12", counted, 1, 3, -2, 2+gpuReserve)
+		h.Hold(frames[0]).Release()
+		h.Hold(frames[1]).Release()
+		start, allocations := emulator.Read(), emulator.Calls("cuMemAlloc")
+		var last gsttest.Held
+		for _, frame := range frames[2:] {
+			last = h.Hold(frame)
+		}
+		before := emulator.Read()
+		if down := (before.Down.Bytes - start.Down.Bytes) / gpuReserve; down > 2*results || emulator.Calls("cuMemAlloc") > allocations {
+			t.Errorf("a frame downloaded %d bytes, and %d allocations were made", down, emulator.Calls("cuMemAlloc")-allocations)
+		}
+
+		h.Close()
+		var readers sync.WaitGroup
+		for range 4 {
+			readers.Go(func() {
+				if _, err := ReadFlow(last.Buffer()); err != nil {
+					t.Error(err)
+				}
+			})
+		}
+		readers.Wait()
+		wantShift(t, "after the element has gone", mustReadFlow(t, last), 3, -2)
+		if down := emulator.Read().Down.Bytes - before.Down.Bytes; down != 9*counted.Area() {
+			t.Errorf("five readers of %d vectors downloaded %d bytes", counted.Area(), down)
+		}
+	})
+}
+
+func TestVectorsOnTheGPUOutlastTheElementsFailure(t *testing.T) {
+	eachRoute(t, func(t *testing.T, h *gsttest.Harness) {
+		frames := pan("NV12", small, 1, 3, -2, 3)
+		h.Hold(frames[0])
+		held := h.Hold(frames[1])
+		emulator.Fail(t, "cuLaunchKernel", emulator.LaunchFailed, 0)
+		_, err := h.TryPush(frames[2])
+		wantError(t, err, "cuLaunchKernel")
+		wantShift(t, "the frame before", mustReadFlow(t, held), 3, -2)
+	})
+}
+
+func TestAFailedDownloadFromTheGPUFailsTheMapAndTheStream(t *testing.T) {
+	eachRoute(t, func(t *testing.T, h *gsttest.Harness) {
+		frames := clip("NV12", small, 2)
+		held := h.Hold(frames[0])
+		emulator.FailOnce(t, "cuMemcpyDtoHAsync", emulator.IllegalAddress, 0)
+		for range 2 {
+			_, err := ReadFlow(held.Buffer())
+			wantError(t, err, "vectors", "cannot be mapped")
+		}
+		_, err := h.TryPush(frames[1])
+		wantError(t, err, "cannot download", "error 700")
+	})
+}
+
+func TestAGPUFullOfHeldVectorsIsNamed(t *testing.T) {
+	eachRoute(t, func(t *testing.T, h *gsttest.Harness) {
+		frames := clip("NV12", small, gpuReserve+1)
+		for _, frame := range frames[:gpuReserve] {
+			h.Hold(frame)
+		}
+		emulator.Fail(t, "cuMemAlloc", emulator.OutOfMemory, 0)
+		_, err := h.TryPush(frames[gpuReserve])
+		wantError(t, err, "98x66 vectors", "out of memory", "holds the results of 4 frames")
+	})
+}
+
+func TestFlowMetaInCUDAMemory(t *testing.T) {
+	leaksNothing(t)
+	frames := pan("NV12", small, 1, 3, -2, 2)
+	got := flows(t, gsttest.New(t, "cudaupload"+onGPU+"mgflow ! mgdenoise"), frames)
+	if want := flows(t, gsttest.New(t, "mgflow backend=cuda ! videoconvert ! capsfilter caps=video/x-raw,format=RGB"), frames); !reflect.DeepEqual(got, want) {
+		t.Error("the metas differ from those of system memory")
+	}
+}
