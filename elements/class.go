@@ -22,7 +22,36 @@ type class[S any] struct {
 	// open begins the work on frames of one format, on one device.
 	open func(compute.Device, gstbridge.VideoFormat) (processor[S], error)
 
+	// The rest is optional.
+
+	// start and stop keep in the settings what outlasts a format and a device. stop also follows a
+	// start that failed.
+	start func(*S) error
+	stop  func(*S)
+	// gpu returns the card for frames in system memory where cuda-device-id leaves it open, or -1.
+	gpu func(*S) int
+
 	log gstbridge.Category
+}
+
+// begin readies the settings for a start.
+func (c *class[S]) begin(s *S) (err error) {
+	if c.start != nil {
+		err = c.start(s)
+	}
+	for _, p := range c.properties {
+		if err == nil && p.resolve != nil {
+			err = p.resolve(s)
+		}
+	}
+	return err
+}
+
+// end undoes begin.
+func (c *class[S]) end(s *S) {
+	if c.stop != nil {
+		c.stop(s)
+	}
 }
 
 // processor is an element's work on a stream. Only the streaming thread uses it.
@@ -37,10 +66,17 @@ type processor[S any] interface {
 	close()
 }
 
+// idler is a processor that does not need every frame's pixels.
+type idler[S any] interface {
+	// idle reports whether the frame can go straight to conclude, unmapped.
+	idle(*frame, *S) bool
+}
+
 // frame is what a processor works on.
 type frame struct {
 	in, out compute.Frame // in the device's memory; out only if the class writes
 	writes  bool
+	first   bool                  // since the start, a flush or a new stream
 	context gstbridge.CUDAContext // of a stream in CUDA memory
 	timing  gstbridge.Timing
 	device  *device

@@ -48,6 +48,9 @@ func (e *element[S]) compute(in, out gstbridge.Buffer) (err error) {
 	}
 
 	backend, id := e.placement()
+	if id < 0 && s.frame.context.Absent() && e.class.gpu != nil {
+		id = e.class.gpu(&e.current.own)
+	}
 	onGPU := !s.frame.context.Absent() || backend != backendCPU && !s.gaveUpGPU
 	fault := e.run(onGPU, id)
 	switch {

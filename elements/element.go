@@ -1,6 +1,7 @@
 package elements
 
 import (
+	"fmt"
 	"sync"
 	"time"
 
@@ -15,6 +16,7 @@ type element[S any] struct {
 	class *class[S]
 	self  gstbridge.Element
 
+	changing sync.Mutex // held to change settings and started, which may take long; it comes before lock
 	lock     sync.Mutex
 	settings settings[S]
 	started  *deviceSettings // as they were at the start, until the stop
@@ -40,6 +42,7 @@ type stream[S any] struct {
 	frame     frame
 	figures   []figure
 	last      uint64 // timestamp
+	flowing   bool   // a frame has come since the start, a flush or a new stream
 }
 
 // New implements glib.GoObjectSubclass.
@@ -50,13 +53,26 @@ func (e *element[S]) New() glib.GoObjectSubclass {
 func (e *element[S]) Attach(self gstbridge.Element) { e.self = self }
 
 func (e *element[S]) WriteProperty(index int, value *glib.Value) {
+	if err := e.write(index, value); err != nil {
+		e.self.Warn(fmt.Errorf("%w (the earlier value stays in use)", err))
+	}
+}
+
+func (e *element[S]) write(index int, value *glib.Value) error {
+	e.changing.Lock()
+	defer e.changing.Unlock()
+	next := e.settings
+	if own := e.class.properties; index >= len(own) {
+		deviceProperties[index-len(own)].write(&next.device, value)
+	} else if own[index].write(&next.own, value); e.started != nil && own[index].resolve != nil {
+		if err := own[index].resolve(&next.own); err != nil {
+			return err
+		}
+	}
 	e.lock.Lock()
 	defer e.lock.Unlock()
-	if own := e.class.properties; index < len(own) {
-		own[index].write(&e.settings.own, value)
-	} else {
-		deviceProperties[index-len(own)].write(&e.settings.device, value)
-	}
+	e.settings = next
+	return nil
 }
 
 func (e *element[S]) ReadProperty(index int, value *glib.Value) {
@@ -73,17 +89,29 @@ func (e *element[S]) ReadProperty(index int, value *glib.Value) {
 }
 
 func (e *element[S]) Start() error {
+	e.changing.Lock()
+	defer e.changing.Unlock()
+	own := e.settings.own
+	if err := e.class.begin(&own); err != nil {
+		e.class.end(&own)
+		return err
+	}
 	e.lock.Lock()
 	defer e.lock.Unlock()
-	e.started, e.stats = new(e.settings.device), stats{}
+	e.settings.own, e.started, e.stats = own, new(e.settings.device), stats{}
 	return nil
 }
 
 func (e *element[S]) Stop() {
 	e.closeDevice()
 	e.stream = stream[S]{}
+	e.changing.Lock()
+	defer e.changing.Unlock()
 	e.lock.Lock()
 	defer e.lock.Unlock()
+	if e.started != nil {
+		e.class.end(&e.settings.own)
+	}
 	e.started = nil
 }
 
@@ -112,6 +140,11 @@ func (e *element[S]) SetFormat(format gstbridge.VideoFormat) error {
 }
 
 func (e *element[S]) Interrupt() {
+	e.stream.flowing = false
+	e.forget()
+}
+
+func (e *element[S]) forget() {
 	if e.stream.processor != nil {
 		e.stream.processor.forget()
 	}
@@ -129,14 +162,17 @@ func (e *element[S]) Process(in, out gstbridge.Buffer) error {
 	began, s := time.Now(), &e.stream
 	s.frame.timing, s.frame.context = e.self.Timing(in), e.self.CUDAContext()
 	s.frame.element, s.frame.buffer = e.self, out
+	s.frame.first, s.flowing = !s.flowing, true
 	if now := s.frame.timing.Timestamp; now != gstbridge.NoTime {
 		if now < s.last {
-			e.Interrupt()
+			e.forget()
 		}
 		s.last = now
 	}
-	if err := e.compute(in, out); err != nil {
-		return err
+	if p, can := s.processor.(idler[S]); !can || !p.idle(&s.frame, &e.current.own) {
+		if err := e.compute(in, out); err != nil {
+			return err
+		}
 	}
 	var err error
 	if s.figures, err = s.processor.conclude(&s.frame, &e.current.own, s.figures[:0]); err != nil {

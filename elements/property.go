@@ -17,6 +17,8 @@ type property[S any] struct {
 	flags glib.ParameterFlags
 	write func(*S, *glib.Value)
 	read  func(*S, *glib.Value)
+	// resolve is nil except in a property from resolved.
+	resolve func(*S) error
 }
 
 const (
@@ -27,6 +29,14 @@ const (
 // beforeStart marks a property that takes effect when the element next starts.
 func (p property[S]) beforeStart() property[S] {
 	p.flags = glib.ParameterReadWrite | gst.ParameterMutableReady
+	return p
+}
+
+// resolved marks a property whose value must be parsed or loaded, and may be refused. resolve runs at
+// the start, where a failure is an error, and at each change from then on, where it is a warning and
+// the old settings stay. The stream goes on meanwhile.
+func (p property[S]) resolved(resolve func(*S) error) property[S] {
+	p.resolve = resolve
 	return p
 }
 

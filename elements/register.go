@@ -26,7 +26,7 @@ var registerOnce = sync.OnceValue(func() error {
 // RegisterWith makes the elements part of a plugin. It is for a plugin's entry point; a program
 // calls Register instead.
 func RegisterWith(plugin *gst.Plugin) error {
-	for _, register := range []func(*gst.Plugin) error{denoiseClass.register, flowClass.register} {
+	for _, register := range []func(*gst.Plugin) error{denoiseClass.register, flowClass.register, matchClass.register} {
 		if err := register(plugin); err != nil {
 			return err
 		}

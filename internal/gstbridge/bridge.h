@@ -51,7 +51,8 @@ const char *mg_map_frame(MgFilter *filter, GstVideoFrame *frame, GstBuffer *buff
 const char *mg_check_plane(const GstVideoFrame *frame, int plane, gsize row_bytes, int rows);
 
 // meta.c
-gboolean mg_register_meta(const char *name, gboolean geometric);
+#define MG_BOX "box"
+gboolean mg_register_meta(const char *name, gboolean geometric, const char *witness);
 GstStructure *mg_replace_meta(GstBuffer *buffer, const char *name);
 
 // loan.c

@@ -28,6 +28,14 @@ func (e Element) Timing(b Buffer) Timing {
 	return t
 }
 
+// FrameTime returns a frame's nanoseconds by the caps, or 0 if they give no rate.
+func (e Element) FrameTime() uint64 {
+	if info := &e.c.info; info.fps_n > 0 {
+		return uint64(info.fps_d) * 1e9 / uint64(info.fps_n)
+	}
+	return 0
+}
+
 // Mapped is a buffer's picture.
 type Mapped struct {
 	compute.Frame

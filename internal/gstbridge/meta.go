@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"fmt"
+	"image"
 	"unsafe"
 
 	"github.com/go-gst/go-gst/gst"
@@ -20,11 +21,36 @@ type Meta struct {
 	Name string
 	// Geometric has the meta dropped by a scale, a crop or a flip. Any other follows the picture everywhere.
 	Geometric bool
+	// Witness is for a meta that is not Geometric, but has boxes from NewBox, at any depth. It names an
+	// empty Geometric meta that goes ahead of it; wherever that is dropped, so are the boxes.
+	Witness string
+}
+
+// NewBox returns a structure of x, y, width and height in pixels, for a meta with a Witness.
+func NewBox(r image.Rectangle) Structure {
+	box := NewStructure(C.MG_BOX)
+	box.SetInt("x", r.Min.X)
+	box.SetInt("y", r.Min.Y)
+	box.SetInt("width", r.Dx())
+	box.SetInt("height", r.Dy())
+	return box
+}
+
+// Box returns the rectangle in a structure from NewBox.
+func (s Structure) Box() image.Rectangle {
+	return image.Rect(0, 0, s.Int("width"), s.Int("height")).Add(image.Pt(s.Int("x"), s.Int("y")))
 }
 
 // Register makes the meta known to GStreamer, unless it is already.
 func (m Meta) Register() error {
-	if C.mg_register_meta(key(m.Name), boolean(m.Geometric)) == C.FALSE {
+	var witness *C.char
+	if m.Witness != "" {
+		if err := (Meta{Name: m.Witness, Geometric: true}).Register(); err != nil {
+			return err
+		}
+		witness = key(m.Witness)
+	}
+	if C.mg_register_meta(key(m.Name), boolean(m.Geometric), witness) == C.FALSE {
 		return fmt.Errorf("GStreamer refused to register %s", m.Name)
 	}
 	return nil
@@ -41,6 +67,9 @@ func (m Meta) Find(b Buffer) (fields Structure, found bool) {
 
 // Replace gives a writable buffer an empty meta, in place of any earlier one, and returns its fields.
 func (m Meta) Replace(b Buffer) Structure { return Structure{C.mg_replace_meta(b.c, key(m.Name))} }
+
+// Vouch says that the boxes of the meta that Replace is about to add are right for this buffer.
+func (m Meta) Vouch(b Buffer) { C.mg_replace_meta(b.c, key(m.Witness)) }
 
 // Region is a GstVideoRegionOfInterestMeta, in pixels.
 type Region struct {

@@ -23,6 +23,7 @@ import "C"
 
 import (
 	"fmt"
+	"iter"
 	"sync"
 	"unsafe"
 
@@ -127,6 +128,21 @@ func (s Structure) Text(name string) string {
 func (s Structure) Nested(name string) (nested Structure, found bool) {
 	withText(name, func(name *C.char) { nested.c = (*C.GstStructure)(C.get_boxed(s.c, name, C.gst_structure_get_type())) })
 	return nested, nested.c != nil
+}
+
+// Within visits the structures in a nested one, with the names of their fields.
+func (s Structure) Within(name string) iter.Seq2[string, Structure] {
+	return func(yield func(string, Structure) bool) {
+		outer, found := s.Nested(name)
+		if !found {
+			return
+		}
+		for _, name := range outer.Names() {
+			if inner, found := outer.Nested(name); found && !yield(name, inner) {
+				return
+			}
+		}
+	}
 }
 
 // ReadBytes maps the GstBuffer in a field for as long as read runs, and returns read's error.
