@@ -56,7 +56,7 @@ func (j job) picturesIn(dir string) ([]string, error) {
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if reason := strayBecause(path); reason != "" {
-			j.notice(fmt.Sprintf("%s: skipped, %s", path, reason))
+			j.skip(path, reason)
 		} else {
 			names = append(names, entry.Name())
 		}

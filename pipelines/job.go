@@ -17,7 +17,7 @@ import (
 // Progress says how far a job has come.
 type Progress struct {
 	// Done counts the frames of a video, the pages of a picture file or the
-	// pictures of a folder.
+	// pictures of a folder. Train and Match count all of these together.
 	Done int
 
 	// Fraction runs from 0 to 1. It is negative while the length is unknown.
@@ -28,9 +28,8 @@ type Progress struct {
 
 // job sends files through one element.
 type job struct {
-	filter   media.Element
-	progress func(done int, fraction float64)
-	notice   func(string)
+	filter media.Element
+	reporter
 }
 
 // newJob registers the elements and checks the properties. Either function may be nil.
@@ -38,21 +37,32 @@ func newJob(factory string, properties map[string]string, progress func(Progress
 	if err := elements.Register(); err != nil {
 		return job{}, err
 	}
-	j := job{
-		filter:   media.Element{Factory: factory, Properties: properties},
-		progress: func(int, float64) {},
-		notice:   func(string) {},
-	}
-	if progress != nil {
-		j.progress = func(done int, fraction float64) { progress(Progress{Done: done, Fraction: fraction}) }
-	}
-	if notice != nil {
-		j.notice = notice
-	}
+	j := job{filter: media.Element{Factory: factory, Properties: properties}, reporter: newReporter(progress, notice)}
 	return j, j.filter.Check()
 }
 
-func (j job) observer() media.Observer { return media.Observer{Progress: j.progress, Notice: j.notice} }
+// reporter tells the caller how the work goes.
+type reporter struct {
+	progress func(done int, fraction float64)
+	notice   func(string)
+}
+
+func newReporter(progress func(Progress), notice func(string)) reporter {
+	r := reporter{progress: func(int, float64) {}, notice: func(string) {}}
+	if progress != nil {
+		r.progress = func(done int, fraction float64) { progress(Progress{Done: done, Fraction: fraction}) }
+	}
+	if notice != nil {
+		r.notice = notice
+	}
+	return r
+}
+
+func (r reporter) observer() media.Observer {
+	return media.Observer{Progress: r.progress, Notice: r.notice}
+}
+
+func (r reporter) skip(path, reason string) { r.notice(fmt.Sprintf("%s: skipped, %s", path, reason)) }
 
 // inputKind is what an input is, short of a look at its content.
 type inputKind int

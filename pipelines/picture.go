@@ -54,3 +54,24 @@ func (j job) picture(ctx context.Context, in, out string) error {
 	}
 	return nil
 }
+
+// eachPage shows visit the pictures in a file. Pages count from 1 in a stack;
+// a file's only picture is page 0.
+func eachPage(path string, visit func(page int, p *picture.Picture) error) error {
+	reader, err := picture.Open(path)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	first := min(reader.Pages()-1, 1)
+	for i := range reader.Pages() {
+		p, err := reader.Page(i)
+		if err != nil {
+			return err
+		}
+		if err := visit(first+i, p); err != nil {
+			return err
+		}
+	}
+	return nil
+}

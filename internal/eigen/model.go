@@ -73,6 +73,13 @@ func (m *Model) Picture(label, index int) []int8 {
 	return picture
 }
 
+// Flat reports whether a label's mean has no contrast, and if so its brightness from 0 to 1.
+func (m *Model) Flat(label int) (brightness float64, flat bool) {
+	head, samples := m.Labels[label].head, float64(m.Size.Area())
+	level := head[1] / samples
+	return min(max(level-1, 0)/8, 1), level > 0.5 && head[2]/samples-level*level < 0.1
+}
+
 // A shrunk picture has brightness from 0 to white.
 const (
 	codesPerStep = 64

@@ -28,11 +28,13 @@ import (
 	"fmt"
 	"io"
 	"runtime"
+	"strings"
 	"time"
 	"unsafe"
 
 	"github.com/go-gst/go-gst/gst"
 
+	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/picture"
 )
 
@@ -95,6 +97,8 @@ type Frame struct {
 	Info VideoInfo
 	// Buffer carries the timestamps and the metas. It is borrowed: do not unref it.
 	Buffer *gst.Buffer
+	// Time is where the frame starts in the video, as a player shows it, and End where it ends.
+	Time, End time.Duration
 
 	caps *gst.Caps
 }
@@ -112,8 +116,8 @@ func (f Frame) Picture() (*picture.Picture, error) {
 	})
 }
 
-// eachRow visits the rows of each plane in turn, without their padding.
-func (f Frame) eachRow(visit func(row []byte)) error {
+// read maps the frame while visit runs.
+func (f Frame) read(visit func(*C.GstVideoFrame) error) error {
 	defer runtime.KeepAlive(f)
 	var info C.GstVideoInfo
 	var mapped C.GstVideoFrame
@@ -122,13 +126,47 @@ func (f Frame) eachRow(visit func(row []byte)) error {
 		return errors.New("a frame cannot be mapped for reading")
 	}
 	defer C.gst_video_frame_unmap(&mapped)
-	for plane := range C.int(info.finfo.n_planes) {
-		size, stride := C.row_bytes(&mapped, plane), int(mapped.info.stride[plane])
-		for y := range int(C.row_count(&mapped, plane)) {
-			visit(unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(mapped.data[plane]), y*stride)), size))
+	return visit(&mapped)
+}
+
+// eachRow visits the rows of each plane in turn, without their padding.
+func (f Frame) eachRow(visit func(row []byte)) error {
+	return f.read(func(mapped *C.GstVideoFrame) error {
+		for plane := range C.int(mapped.info.finfo.n_planes) {
+			size, stride := C.row_bytes(mapped, plane), int(mapped.info.stride[plane])
+			for y := range int(C.row_count(mapped, plane)) {
+				visit(unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(mapped.data[plane]), y*stride)), size))
+			}
 		}
+		return nil
+	})
+}
+
+// Computable is an element that holds a branch to the formats that the elements take.
+func Computable() Element {
+	var names []string
+	for _, format := range compute.Formats {
+		names = append(names, format.Name)
 	}
-	return nil
+	return capsFilter("video/x-raw,format={%s}", strings.Join(names, ","))
+}
+
+// Compute shows visit the pixels as an element on the CPU device would see
+// them. The frame must have passed through Computable.
+func (f Frame) Compute(visit func(*compute.Frame, compute.Colorimetry) error) error {
+	frame := compute.Frame{Format: compute.FormatNamed(f.Info.Format), Size: compute.Size{Width: f.Info.Width, Height: f.Info.Height}}
+	if err := compute.CheckSize(frame.Size); err != nil {
+		return err
+	}
+	return f.read(func(mapped *C.GstVideoFrame) error {
+		for plane := range frame.Format.Planes() {
+			frame.Addrs[plane], frame.Strides[plane] = compute.Addr(mapped.data[plane]), int(mapped.info.stride[plane])
+		}
+		frame.Interlaced = mapped.flags&C.GST_VIDEO_FRAME_FLAG_INTERLACED != 0
+		var kr, kb C.gdouble // stay zero for grey and RGB
+		C.gst_video_color_matrix_get_Kr_Kb(mapped.info.colorimetry.matrix, &kr, &kb)
+		return visit(&frame, compute.Colorimetry{Kr: float64(kr), Kb: float64(kb), FullRange: f.Info.fullRange})
+	})
 }
 
 // frameSink ends a chain whose frames are taken with pull.
@@ -159,8 +197,27 @@ func (p *pipeline) pull(ctx context.Context, sink *gst.Element) (frame Frame, re
 			release()
 			return Frame{}, nil, err
 		}
+		frame.Time, frame.End = timesOf(sample, frame.Info.Rate.orDefault())
 		return frame, release, nil
 	}
+}
+
+// timesOf returns the stream times between which a sample is shown.
+func timesOf(sample *C.GstSample, rate Ratio) (start, end time.Duration) {
+	buffer, segment := C.gst_sample_get_buffer(sample), C.gst_sample_get_segment(sample)
+	if segment.format == C.GST_FORMAT_TIME {
+		start = max(time.Duration(C.gst_segment_to_stream_time(segment, C.GST_FORMAT_TIME, buffer.pts)), 0) // no time is -1
+	}
+	if duration := time.Duration(buffer.duration); duration > 0 {
+		return start, start + duration
+	}
+	return start, start + time.Second*time.Duration(rate.Den)/time.Duration(rate.Num)
+}
+
+// Clock returns a time in a video as 1:02:03.040.
+func Clock(t time.Duration) string {
+	ms := t.Round(time.Millisecond).Milliseconds()
+	return fmt.Sprintf("%d:%02d:%02d.%03d", ms/3_600_000, ms/60_000%60, ms/1000%60, ms%1000)
 }
 
 // pictureSource starts a chain that a feeder pushes into.

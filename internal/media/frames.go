@@ -75,6 +75,7 @@ func addBranches(d *decoder, branches []Branch) ([]*gst.Element, error) {
 		return nil, err
 	}
 	d.video.branch = head.sink()
+	advanceTimestamps(head.sink(), d.info.Rate)
 	var sinks []*gst.Element
 	for _, b := range branches {
 		filters, _ := b.filters(d.info)

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
+	"strings"
 )
 
 var uriStart = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
@@ -21,6 +23,12 @@ func LocalPath(input string) (string, bool) {
 		return uri.Path, true
 	}
 	return "", false
+}
+
+// HasExtension reports whether path is named like a video.
+func HasExtension(path string) bool {
+	others := []string{".3gp", ".dv", ".flv", ".gif", ".m2ts", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".wmv"}
+	return CanWrite(path) || slices.Contains(others, strings.ToLower(filepath.Ext(path)))
 }
 
 // Name returns what messages call an input that has been opened.

@@ -40,6 +40,24 @@ func (p *Picture) Convert(format Format) *Picture {
 	return converted
 }
 
+// Flatten returns the picture as it looks in front of middle grey, which hides
+// neither black nor white. It returns p itself if p is opaque.
+func (p *Picture) Flatten() *Picture {
+	if p.Opaque() {
+		return p
+	}
+	flat, _ := New(p.Format, p.Width, p.Height) // New has accepted the size
+	for y := range p.Height {
+		from, to := p.Row(y), flat.Row(y)
+		for x := range p.Width {
+			c := p.Format.get(from, x)
+			over := func(i int) uint16 { return uint16((uint32(c[i])*uint32(c[3]) + 0x8080*uint32(0xffff-c[3])) / 0xffff) }
+			p.Format.put(to, x, color.NRGBA64{R: over(0), G: over(1), B: over(2), A: 0xffff})
+		}
+	}
+	return flat
+}
+
 func formatOf(img image.Image) Format {
 	switch img := img.(type) {
 	case *image.Gray:

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/mgvision/mgvision/internal/area"
+	"github.com/mgvision/mgvision/internal/eigen"
+	"github.com/mgvision/mgvision/pipelines"
+)
+
+func trainCommand() *cli.Command {
+	defaults := eigen.DefaultOptions()
+	return &cli.Command{
+		Name:      "train",
+		Usage:     "learn labels from folders of pictures or videos, for match and eigenmatch",
+		ArgsUsage: "-o MODEL DIR",
+		Description: "Each folder in DIR is a label, and one picture a label is enough:\n" +
+			"  DIR/bars/bars.png  DIR/slate/monday.jpg  DIR/slate/tuesday.mp4",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the file `MODEL`, such as slates.eigen"},
+			&cli.StringFlag{
+				Name: "size", Usage: "scale every picture to `WxH`; more tells finer detail apart, less forgives shifts",
+				DefaultText: fmt.Sprintf("%dx%d", defaults.Size.Width, defaults.Size.Height),
+			},
+			&cli.IntFlag{Name: "components", Value: defaults.Components, Usage: "keep at most `N` eigen-images a label"},
+			&cli.StringFlag{Name: "region", Usage: "learn only the part between two `CORNERS`, in fractions of the frame, such as 0.8,0,1,0.2"},
+			&cli.StringFlag{Name: "preview", Usage: "draw each label's mean and eigen-images in the picture `FILE`"},
+		},
+		Action: train,
+	}
+}
+
+func train(c *cli.Context) error {
+	switch {
+	case c.NArg() != 1:
+		return misuse(c, "train takes one argument, the folder that holds the labels' folders, and got %d", c.NArg())
+	case c.String("output") == "":
+		return misuse(c, "train needs -o MODEL")
+	}
+	settings, err := trainSettings(c)
+	if err != nil {
+		return misuse(c, "%v", err)
+	}
+	screen := newDisplay(c.App.ErrWriter)
+	result, err := pipelines.Train(c.Context, c.Args().First(), c.String("output"), pipelines.TrainOptions{
+		Width: settings.Size.Width, Height: settings.Size.Height, Components: &settings.Components,
+		Region: c.String("region"), Preview: c.String("preview"),
+		Progress: func(p pipelines.Progress) { screen.progress(p.Done, p.Fraction) },
+		Notice:   screen.notice,
+	})
+	screen.clear()
+	if err != nil {
+		return err
+	}
+	text := fmt.Sprintf("model     %s (%s, from %s)\n", c.String("output"), count(len(result.Labels), "label"), count(result.Pictures, "picture"))
+	if c.String("preview") != "" {
+		text += fmt.Sprintf("preview   %s\n", c.String("preview"))
+	}
+	_, err = fmt.Fprint(c.App.Writer, text+trainReport(result))
+	return err
+}
+
+// trainSettings reads and checks the flags that shape the model.
+func trainSettings(c *cli.Context) (s eigen.Options, err error) {
+	s = eigen.DefaultOptions()
+	s.Components = c.Int("components")
+	if c.IsSet("size") {
+		width, height, _ := strings.Cut(strings.ToLower(c.String("size")), "x")
+		if s.Size.Width, err = strconv.Atoi(width); err == nil {
+			s.Size.Height, err = strconv.Atoi(height)
+		}
+		if err != nil {
+			return s, fmt.Errorf("size cannot be %q; give a width and a height, such as 64x36", c.String("size"))
+		}
+	}
+	if c.String("region") != "" {
+		if s.Region, err = area.ParseRect(c.String("region")); err != nil {
+			return s, fmt.Errorf("region: %w", err)
+		}
+	}
+	return s, s.Check()
+}
+
+// shownConfusions is the most pairs of labels that the report lists.
+const shownConfusions = 5
+
+func trainReport(r pipelines.TrainResult) string {
+	text := "held out  none; that takes a label with two pictures\n"
+	if r.HeldOut > 0 {
+		share := func(n int) string { return fmt.Sprintf("%d (%.1f%%)", n, 100*float64(n)/float64(r.HeldOut)) }
+		text = fmt.Sprintf("held out  of %d pictures, %s are nearest to their own label and %s are recognised\n", r.HeldOut, share(r.Nearest), share(r.Accepted))
+	}
+	listed := map[[2]string]bool{}
+	for _, c := range r.Confusions {
+		switch {
+		case len(listed) == shownConfusions || c.Mistakes == 0 && listed[[2]string{c.With, c.Label}]:
+			continue
+		case c.Mistakes > 0:
+			text += fmt.Sprintf("confused  %s of %q taken for %q\n", count(c.Mistakes, "picture"), c.Label, c.With)
+		default:
+			text += fmt.Sprintf("closest   %q to %q, with a margin of %.3f\n", c.Label, c.With, c.Margin)
+		}
+		listed[[2]string{c.Label, c.With}] = true
+	}
+	return text
+}
+
+func count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprintf("%d %s", n, noun)
+}
