@@ -155,7 +155,7 @@ func (o TrainOptions) settings() (s eigen.Options, err error) {
 	}
 	if o.Region != "" {
 		if s.Region, err = area.ParseRect(o.Region); err != nil {
-			return s, fmt.Errorf("region: %w", err)
+			return s, fmt.Errorf("region %q: %w", o.Region, err)
 		}
 	}
 	if o.Preview != "" && !picture.CanWrite(o.Preview) {

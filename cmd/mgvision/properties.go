@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -28,6 +29,11 @@ func (f propertyFlags) showDefault(name, value string) {
 			f.properties[i].Default = value
 		}
 	}
+}
+
+// omit leaves properties without a flag of this kind.
+func (f *propertyFlags) omit(names ...string) {
+	f.properties = slices.DeleteFunc(f.properties, func(p gstbridge.PropertyInfo) bool { return slices.Contains(names, p.Name) })
 }
 
 func (f propertyFlags) flags() []cli.Flag {

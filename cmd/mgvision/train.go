@@ -77,12 +77,21 @@ func trainSettings(c *cli.Context) (s eigen.Options, err error) {
 			return s, fmt.Errorf("size cannot be %q; give a width and a height, such as 64x36", c.String("size"))
 		}
 	}
-	if c.String("region") != "" {
-		if s.Region, err = area.ParseRect(c.String("region")); err != nil {
-			return s, fmt.Errorf("region: %w", err)
-		}
+	if s.Region, err = regionOf(c); err != nil {
+		return s, err
 	}
 	return s, s.Check()
+}
+
+func regionOf(c *cli.Context) (area.Rect, error) {
+	if c.String("region") == "" {
+		return area.Whole, nil
+	}
+	region, err := area.ParseRect(c.String("region"))
+	if err != nil {
+		return region, fmt.Errorf("region %q: %w", c.String("region"), err)
+	}
+	return region, nil
 }
 
 // shownConfusions is the most pairs of labels that the report lists.

@@ -14,6 +14,7 @@ import (
 	"github.com/mgvision/mgvision/internal/media"
 	"github.com/mgvision/mgvision/internal/picture"
 	"github.com/mgvision/mgvision/internal/scene"
+	"github.com/mgvision/mgvision/internal/trainset"
 )
 
 const (
@@ -41,6 +42,7 @@ type Score struct {
 type Result struct {
 	Picture, Video string
 	Frames         int
+	Learned        string  // what eigenmatch was trained on
 	Scores         []Score // none for the user's video, which has no clean original
 }
 
@@ -49,7 +51,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	if err := elements.Register(); err != nil {
 		return Result{}, err
 	}
-	r := &run{Options: options, sums: make([]float64, len(panels))}
+	r := &run{Options: options}
 	if r.Input == "" {
 		scratch, err := os.MkdirTemp("", "mgvision-demo-")
 		if err != nil {
@@ -66,6 +68,17 @@ func Run(ctx context.Context, options Options) (Result, error) {
 	} else if r.Frames == 0 {
 		r.Frames = inputFrames
 	}
+	set, err := trainset.New()
+	if err != nil {
+		return Result{}, err
+	}
+	defer set.Close()
+	matcher, err := r.teach(ctx, set)
+	if err != nil {
+		return Result{}, err
+	}
+	r.panels = newPanels(matcher)
+	r.sums = make([]float64, len(r.panels))
 	defer r.close()
 	return r.show(ctx)
 }
@@ -73,7 +86,8 @@ func Run(ctx context.Context, options Options) (Result, error) {
 // run is a demo under way.
 type run struct {
 	Options
-	truth *scene.Scene // nil for the user's video
+	truth  *scene.Scene // nil for the user's video
+	panels []panel
 
 	result Result
 	sums   []float64 // of each panel's measure
@@ -84,8 +98,8 @@ type run struct {
 }
 
 func (r *run) show(ctx context.Context) (Result, error) {
-	branches := make([]media.Branch, len(panels))
-	for i, p := range panels {
+	branches := make([]media.Branch, len(r.panels))
+	for i, p := range r.panels {
 		branches[i] = media.Branch{Elements: p.elements, Format: picture.RGB, Colour: p.draws}
 	}
 	observer := r.Observer
@@ -101,7 +115,7 @@ func (r *run) show(ctx context.Context) (Result, error) {
 	if err := r.video.Commit(ctx); err != nil {
 		return Result{}, err
 	}
-	for i, p := range panels {
+	for i, p := range r.panels {
 		if m := p.measure; m != nil && r.truth != nil && r.result.Frames > m.first {
 			mean := r.sums[i] / float64(r.result.Frames-m.first)
 			r.result.Scores = append(r.result.Scores, Score{Panel: p.title, Measure: m.name, Value: mean, Text: fmt.Sprintf(m.format, mean)})
@@ -161,8 +175,8 @@ func (r *run) look(frames []media.Frame) ([]view, error) {
 	if r.truth != nil {
 		clean = r.truth.Frame(r.result.Frames)
 	}
-	views := make([]view, len(panels))
-	for i, p := range panels {
+	views := make([]view, len(r.panels))
+	for i, p := range r.panels {
 		shown, err := frames[i].Picture()
 		if err != nil {
 			return nil, err
@@ -174,14 +188,14 @@ func (r *run) look(frames []media.Frame) ([]view, error) {
 				return nil, err
 			}
 			r.sums[i] += value
-			views[i].caption += "   " + fmt.Sprintf(m.format, value)
+			if !m.meanOnly {
+				views[i].caption += "   " + fmt.Sprintf(m.format, value)
+			}
 		}
 		if p.remark != nil {
-			remark, err := p.remark(frames[i])
-			if err != nil {
+			if views[i].remarks, err = p.remark(frames[i]); err != nil {
 				return nil, err
 			}
-			views[i].caption += "   " + remark
 		}
 	}
 	return views, nil
@@ -190,7 +204,7 @@ func (r *run) look(frames []media.Frame) ([]view, error) {
 // writeStill draws the panels, and below them a magnified part of some.
 func (r *run) writeStill() error {
 	views := r.views
-	for i, p := range panels {
+	for i, p := range r.panels {
 		if p.magnified {
 			views = append(views, r.views[i].magnified(p.title))
 		}

@@ -30,6 +30,7 @@ var (
 type view struct {
 	image   *image.RGBA
 	caption string
+	remarks []string // laid over its top left corner
 }
 
 // toRGBA copies an RGB picture. Being opaque, it is the same with straight and
@@ -94,6 +95,13 @@ func (l *layout) compose(views []view) (*picture.Picture, error) {
 		}
 		pen := font.Drawer{Dst: sheet, Src: ink, Face: l.face, Dot: fixed.P(corner.X, corner.Y-l.bar*3/10)}
 		pen.DrawString(v.caption)
+		for line, remark := range v.remarks {
+			height := l.bar * 3 / 4
+			tag := image.Rect(0, 0, pen.MeasureString(remark).Ceil()+2*l.gap, height).Add(corner).Add(image.Pt(0, line*height))
+			draw.Draw(sheet, tag, paper, image.Point{}, draw.Src)
+			pen.Dot = fixed.P(tag.Min.X+l.gap, tag.Max.Y-height/4)
+			pen.DrawString(remark)
+		}
 	}
 	return picture.FromImage(sheet)
 }

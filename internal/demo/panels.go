@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/mgvision/mgvision/elements"
@@ -16,8 +17,8 @@ type panel struct {
 	draws     bool // in colour, even on grey video
 	magnified bool // the still also shows a part of it, enlarged
 
-	// remark, if set, returns what the caption says of a frame's metas.
-	remark func(media.Frame) (string, error)
+	// remark, if set, returns what a frame's metas say, as lines to lay over it.
+	remark func(media.Frame) ([]string, error)
 	// measure, if set, scores the panel on the made-up scene.
 	measure *measure
 }
@@ -28,30 +29,42 @@ func flowDrawnAs(output string) media.Element {
 	return media.Element{Factory: "mgflow", Properties: map[string]string{"output": output}}
 }
 
-// panels are laid out in this order, two to a row. The last has the elements
-// in a row, as an application would.
-var panels = []panel{
-	{title: "input", magnified: true, measure: &psnr},
-	{title: "mgdenoise", elements: []media.Element{denoiser}, magnified: true, measure: &psnr},
-	{title: "mgflow", elements: []media.Element{flowDrawnAs("color")}, draws: true, measure: &endpointError},
-	{title: "mgdenoise ! mgflow", elements: []media.Element{denoiser, flowDrawnAs("arrows")}, draws: true, remark: cameraMotion},
+// newPanels returns the panels in the order of their layout, two to a row. The
+// last has the elements in a row, as an application would; the matcher comes
+// before the arrows, which it has not learned.
+func newPanels(matcher media.Element) []panel {
+	return []panel{
+		{title: "input", magnified: true, measure: &psnr},
+		{title: "mgdenoise", elements: []media.Element{denoiser}, magnified: true, measure: &psnr},
+		{title: "mgflow", elements: []media.Element{flowDrawnAs("color")}, draws: true, measure: &endpointError},
+		{
+			title: "mgdenoise ! eigenmatch ! mgflow", elements: []media.Element{denoiser, matcher, flowDrawnAs("arrows")},
+			draws: true, remark: labelAndPan, measure: &rightLabels,
+		},
+	}
 }
 
-func cameraMotion(frame media.Frame) (string, error) {
-	flow, err := elements.ReadFlow(frame.Buffer)
-	switch {
-	case err != nil:
-		return "", err
-	case flow.SceneCut:
-		return "scene cut", nil
+func labelAndPan(frame media.Frame) ([]string, error) {
+	match, err := elements.ReadMatch(frame.Buffer)
+	if err != nil {
+		return nil, err
 	}
-	return fmt.Sprintf("pan %+.1f, %+.1f px", flow.GlobalX, flow.GlobalY), nil
+	flow, err := elements.ReadFlow(frame.Buffer)
+	if err != nil {
+		return nil, err
+	}
+	pan := fmt.Sprintf("pan %+.1f, %+.1f px", flow.GlobalX, flow.GlobalY)
+	if flow.SceneCut {
+		pan = "scene cut"
+	}
+	return []string{cmp.Or(match.Label, "unknown"), pan}, nil
 }
 
 // measure compares a panel with what is known of the made-up scene.
 type measure struct {
 	name, format string
-	first        int // the first frame that it applies to
+	first        int  // the first frame that it applies to
+	meanOnly     bool // one frame's value is not worth a caption
 	of           func(sample) (float64, error)
 }
 
@@ -72,5 +85,13 @@ var (
 			return 0, err
 		}
 		return s.truth.EndpointError(s.n, flow.Vectors)
+	}}
+
+	rightLabels = measure{name: "labels", format: "%.0f%% right", meanOnly: true, of: func(s sample) (float64, error) {
+		match, err := elements.ReadMatch(s.frame.Buffer)
+		if err != nil || match.Label != balloonLabel(s.n) {
+			return 0, err
+		}
+		return 100, nil
 	}}
 )

@@ -49,6 +49,15 @@ func (e Element) Check() error {
 	return err
 }
 
+// Value returns what a property comes to, whether it is set or not.
+func (e Element) Value(property string) (any, error) {
+	made, err := e.create()
+	if err != nil {
+		return nil, err
+	}
+	return made.GetProperty(property)
+}
+
 func (e Element) create() (*gst.Element, error) {
 	made, err := gst.NewElement(e.Factory)
 	if err != nil {

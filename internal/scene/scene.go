@@ -57,10 +57,13 @@ func (s *Scene) backgroundAt(frame int) Vector {
 
 func (s *Scene) balloonAt(frame int) Vector {
 	return Vector{
-		float64(s.width) * (0.5 + 0.3*swing(frame-driftPeriod/8, driftPeriod)),
+		float64(s.width) * BalloonAcross(frame),
 		float64(s.height) * (0.27 + 0.04*swing(frame, bobPeriod)),
 	}
 }
+
+// BalloonAcross returns where the balloon is in frame n, as a fraction of the width.
+func BalloonAcross(n int) float64 { return 0.5 + 0.3*swing(n-driftPeriod/8, driftPeriod) }
 
 // Frame returns frame n, in RGB and free of noise.
 func (s *Scene) Frame(n int) *picture.Picture {
