@@ -93,3 +93,13 @@ func TestFlowBudget(t *testing.T) {
 		return err
 	})
 }
+
+func TestTemporalBudget(t *testing.T) {
+	d := open(t, 0)
+	denoiser, err := denoise.New(d, compute.FormatNamed("NV12"), fullHD)
+	if err != nil {
+		t.Fatal(err)
+	}
+	out := ct.On(t, d).Frame("NV12", fullHD, nil)
+	withinBudget(t, d, fullHD, 150, 2, func(in *compute.Frame) error { return denoiser.Process(out, in, denoise.Defaults()) })
+}

@@ -12,6 +12,9 @@ var (
 	mixPlanes      = declare("mix_planes", C.THREADS)
 	tallyNoise     = declare("tally_noise", 8*C.SURVEY_BLOCKS)
 	concludeSurvey = declare("conclude_survey", C.THREADS)
+	measureBlocks  = declare("measure_blocks", 8*C.SURVEY_BLOCKS)
+	accumulate     = declare("accumulate", C.THREADS)
+	weigh          = declare("weigh", C.THREADS)
 	smoothTV       = declare("smooth_tv", C.THREADS)
 	freezeTV       = declare("freeze_tv", C.THREADS)
 	coarseGrids    = declare("coarse_grids", C.THREADS)
@@ -41,6 +44,16 @@ func (d *device) SurveyNoise(job compute.NoiseSurvey) {
 	launch(d, tallyNoise, job, tiles(job.Blocks(), C.SURVEY_BLOCKS, 1))
 	launch(d, concludeSurvey, job, oneBlock)
 }
+
+func (d *device) MeasureBlocks(job compute.BlockSurvey) {
+	launch(d, measureBlocks, job, tiles(job.Blocks(), C.SURVEY_BLOCKS, 1))
+}
+
+func (d *device) Accumulate(job compute.Accumulation) {
+	launch(d, accumulate, job, windows(job.F, C.LINEAR_ROWS, C.ACCUMULATION_HALO))
+}
+
+func (d *device) Weigh(job compute.Weighing) { launch(d, weigh, job, plain(job.Out)) }
 
 func (d *device) SmoothTV(job compute.TVSmoothing) {
 	launch(d, smoothTV, job, windows(job.F, C.TV_ROWS, 2*job.Sweeps))

@@ -20,8 +20,13 @@ var denoiseClass = &class[denoiseSettings]{
 			0, 100, func(s *denoiseSettings) *float64 { return &s.Strength }),
 		number("chroma-strength", "Further multiple for colour; 0 leaves colour as it is",
 			0, 100, func(s *denoiseSettings) *float64 { return &s.ChromaStrength }),
-		number("sigma", "Noise deviation in 1/255 of full scale, at any depth; -1 estimates it for each plane",
+		number("sigma", "Noise deviation at the mean level, in 1/255 of full scale, at any depth; -1 estimates it for each plane",
 			-1, 255, func(s *denoiseSettings) *float64 { return &s.Sigma }),
+		enumeration("noise-model", "The kind of noise", "MgDenoiseNoiseModel", choices{
+			denoise.Gaussian: {Nick: "gaussian", Description: "The same at any brightness: cameras"},
+			denoise.Poisson:  {Nick: "poisson", Description: "Shot noise: low light and electron microscopes"},
+			denoise.Speckle:  {Nick: "speckle", Description: "Grain that grows with the echo: ultrasound"},
+		}, func(s *denoiseSettings) *denoise.Model { return &s.Model }),
 		toggle("temporal", "Also average along the motion; false keeps no state at all",
 			func(s *denoiseSettings) *bool { return &s.Temporal }),
 		enumeration("preset", "How much work a frame gets", "MgDenoisePreset", choices{
@@ -50,6 +55,7 @@ type denoising struct{ *denoise.Denoiser }
 
 func (d denoising) process(f *frame, s *denoiseSettings) error {
 	if !f.writes {
+		d.Forget()
 		return nil
 	}
 	return d.Process(&f.out, &f.in, *s)
@@ -60,6 +66,6 @@ func (d denoising) conclude(_ *frame, _ *denoiseSettings, figures []figure) ([]f
 	return append(figures, figure{"sigma", luma}, figure{"chroma-sigma", chroma}), nil
 }
 
-func (d denoising) forget() {}
+func (d denoising) forget() { d.Forget() }
 
 func (d denoising) close() { d.Close() }

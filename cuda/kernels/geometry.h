@@ -14,6 +14,7 @@ enum {
   LINEAR_ROWS = 48,     // and for the kernels that hold three windows
   FLOW_ROWS = 40,       // and for Refine, which holds four
   PROJECTED_RUN = 8192, // samples of one row that a warp multiplies
+  ACCUMULATION_HALO = 2,
   RESTRICTION_HALO = 2, // one sample for the neighbours, and one to stay even
 };
 

@@ -5,6 +5,7 @@
 #include "pixel.h"
 #include "program.h"
 #include "scale.h"
+#include "temporal.h"
 #include "tv.h"
 
 // The way down from the finest grid of a V-cycle and back up to it.

@@ -13,11 +13,17 @@ KERNEL(copy_plane, Copy, THREADS) {
   uint8_t *to = row_at(&job.out, y) + x;
   const uint8_t *from = row_at(&job.in, y) + x;
   int bytes = min_int(job.out.width - x, COPY_BYTES);
-  if (bytes == COPY_BYTES && ((uintptr_t)to | (uintptr_t)from) % COPY_BYTES == 0)
-    *(Chunk *)to = *(const Chunk *)from;
-  else
+  uint32_t difference = 0;
+  if (bytes == COPY_BYTES && ((uintptr_t)to | (uintptr_t)from) % COPY_BYTES == 0) {
+    Chunk chunk = *(const Chunk *)from, old = job.changed ? *(Chunk *)to : chunk;
+    UNROLL for (int i = 0; i < COPY_BYTES / 4; i++) difference |= chunk.words[i] ^ old.words[i];
+    *(Chunk *)to = chunk;
+  } else {
     for (int i = 0; i < bytes; i++)
-      to[i] = from[i];
+      difference |= job.changed ? to[i] ^ from[i] : 0, to[i] = from[i];
+  }
+  if (difference)
+    *(uint32_t *)memory_at(job.changed) = 1; // all who write, write the same
 }
 
 // Calls visit(x, y) for the thread's samples of a plain tile that lie on the plane.

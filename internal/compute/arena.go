@@ -38,6 +38,13 @@ func (a *Arena) Packed(size Size) Plane {
 	return Plane{Addr: a.Bytes(4 * size.Area()), Stride: 4 * size.Width, Encoding: Float32, Step: 4}.Cut(size)
 }
 
+// Codes allocates a zeroed Uint8 plane.
+func (a *Arena) Codes(size Size) Plane {
+	plane := a.Plane(Size{CeilDiv(size.Width, 4), size.Height}).Cut(size)
+	plane.Encoding, plane.Step, plane.Max = Uint8, 1, 255
+	return plane
+}
+
 // Need allocates *plane with that size unless it is already there.
 func (a *Arena) Need(plane *Plane, size Size) {
 	if plane.Absent() {

@@ -18,6 +18,7 @@ type Device interface {
 	FlowOps
 	DrawOps
 	EigenOps
+	TemporalOps
 }
 
 // Memory manages a device's memory.
@@ -44,7 +45,10 @@ type PixelOps interface {
 }
 
 // Copy is the job of PixelOps.Copy.
-type Copy struct{ Out, In Plane }
+type Copy struct {
+	Out, In Plane
+	Changed Addr // unless zero, a uint32 that is set to 1 if a byte of Out changes
+}
 
 // Mix is the job of PixelOps.Mix: Out[i] = Σ Matrix[i][j]·In[j] + Matrix[i][3]. All planes have one
 // size, and the last one or two of In and of Out may be absent.

@@ -5,7 +5,7 @@ import (
 	"unsafe"
 )
 
-// NoiseOps measure noise. The result stays on the device, where the solver reads it, so that a
+// NoiseOps measure noise. A survey's result stays on the device, where the solver reads it, so that a
 // frame needs no round trip to the host.
 type NoiseOps interface {
 	// SurveyNoise estimates a plane's noise from the cosine transforms of 8×8 blocks.
@@ -19,6 +19,8 @@ type NoiseOps interface {
 	// share of the detail that noise accounts for. That fits the best weight for each picture of a
 	// varied set within 0.1 dB on average, and does not depend on the scale of the codes.
 	SurveyNoise(NoiseSurvey)
+	// MeasureBlocks writes a Block for each block that a survey takes, for estimates made on the host.
+	MeasureBlocks(BlockSurvey)
 }
 
 // NoiseSurvey is the job of NoiseOps.SurveyNoise.
@@ -31,8 +33,30 @@ type NoiseSurvey struct {
 }
 
 // Blocks returns the number of surveyed blocks across and down.
-func (s NoiseSurvey) Blocks() Size {
-	return Size{CeilDiv(max(s.In.Width-7, 0), s.Spacing), CeilDiv(max(s.In.Height-7, 0), s.Spacing)}
+func (s NoiseSurvey) Blocks() Size { return blocks(s.In, s.Spacing) }
+
+func blocks(in Plane, spacing int) Size {
+	return Size{CeilDiv(max(in.Width-7, 0), spacing), CeilDiv(max(in.Height-7, 0), spacing)}
+}
+
+// BlockSurvey is the job of NoiseOps.MeasureBlocks.
+type BlockSurvey struct {
+	In      Plane
+	Before  Plane // the last frame; may be absent
+	Motion        // with Before: each block's twin lies at the whole shift nearest its centre's, kept on the plane
+	Spacing int
+	Out     Addr // receives the blocks in reading order
+}
+
+// Blocks returns the number of measured blocks across and down.
+func (s BlockSurvey) Blocks() Size { return blocks(s.In, s.Spacing) }
+
+// Block describes 8×8 samples. Powers are the mean squares of the low, middle and high bands.
+type Block struct {
+	Mean   float32
+	Ties   float32 // how many samples share the darkest or the brightest value
+	Power  [3]float32
+	Change [3]float32 // half the power of the difference from its twin; zero without one
 }
 
 // SurveySpacing returns the spacing at which a plane has at most about that many blocks. It is a multiple

@@ -1,6 +1,6 @@
 // The noise survey: what is measured in a block, how blocks are tallied, and what follows from that.
 #pragma once
-#include "formula_sample.h"
+#include "formula_interpolate.h"
 
 // Powers from 2^-6 to 2^34 are binned by their leading bits, four bins to the octave.
 enum { POWER_BINS = 160, POWER_BIN_BITS = 21, FIRST_POWER_BIN = (127 - 6) << 2 };
@@ -20,7 +20,7 @@ typedef struct {
 
 // The mean powers of a block's bands, and how many samples share its darkest or brightest value.
 typedef struct {
-  real lower, middle, high, ties;
+  real low, middle, high, ties;
 } BlockPower;
 
 FORMULA int power_bin(float power) {
@@ -83,12 +83,12 @@ FORMULA BlockPower measure_block(real block[64]) {
     else
       high += power;
   }
-  BlockPower power = {(low + middle) * (1.0f / 48), middle * (1.0f / 39), high * (1.0f / 15), ties};
+  BlockPower power = {low * (1.0f / 9), middle * (1.0f / 39), high * (1.0f / 15), ties};
   return power;
 }
 
-FORMULA void tally_block(NoiseTally *tally, float lower, float middle, float high, float ties) {
-  int bin = power_bin(lower);
+FORMULA void tally_block(NoiseTally *tally, float low, float middle, float high, float ties) {
+  int bin = power_bin((9 * low + 39 * middle) * (1.0f / 48));
   uint32_t quanta = (int)(min_float(high / bin_power(bin), 64) / POWER_QUANTUM + 0.5f);
   for (int usable = 0; usable <= (ties < 6); usable++) {
     NoiseBin *bins = usable ? tally->usable : tally->all;
@@ -128,4 +128,12 @@ FORMULA Noise conclude_noise(const NoiseTally *tally, float given_sigma) {
       share += bins[bin].middle * min_float(sigma * sigma / bin_power(bin), 1);
   Noise noise = {0.85f * sigma * (blocks ? share / blocks : 1), sigma};
   return noise;
+}
+
+// The corner of the twin of the block at (x, y).
+FORMULA void find_twin(const BlockSurvey *job, int *x, int *y) {
+  const Motion *m = &job->motion;
+  float across = (*x + 4) * m->scale_x - 0.5f, down = (*y + 4) * m->scale_y - 0.5f;
+  *x = clamp_int(*x + round_int(bilinear(&m->vectors.u, across, down) / m->scale_x), 0, job->in.width - 8);
+  *y = clamp_int(*y + round_int(bilinear(&m->vectors.v, across, down) / m->scale_y), 0, job->in.height - 8);
 }

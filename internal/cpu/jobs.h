@@ -13,6 +13,7 @@ typedef struct {
 
 typedef struct {
   Plane out, in;
+  uintptr_t changed;
 } Copy;
 
 typedef struct {
@@ -161,3 +162,35 @@ typedef struct {
   uintptr_t matrix, picture, out;
   long rows, length;
 } Projection;
+
+typedef struct {
+  Vectors vectors;
+  float scale_x, scale_y;
+} Motion;
+
+typedef struct {
+  float slope, base;
+} Shading;
+
+typedef struct {
+  Plane in, before;
+  Motion motion;
+  long spacing;
+  uintptr_t out;
+} BlockSurvey;
+
+typedef struct {
+  float mean, ties, power[3], change[3];
+} Block;
+
+typedef struct {
+  Plane f, mean, count, out_mean, out_count;
+  Motion motion;
+  Shading shading;
+  float gain, offset, variance, grain, still, most_frames, low, high;
+} Accumulation;
+
+typedef struct {
+  Plane out, level, count;
+  Shading shading;
+} Weighing;

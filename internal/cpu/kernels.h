@@ -23,6 +23,7 @@ typedef struct {
   Kernel *survey_light, *refine, *search, *motion_tensors, *jacobi_flow;
   Kernel *wheel, *arrows;
   Kernel *shrink, *project;
+  Kernel *measure_blocks, *accumulate, *weigh;
 } Kernels;
 
 extern const Kernels kernels_sse2, kernels_avx2, kernels_avx512, kernels_neon;

@@ -4,8 +4,14 @@
 
 static void copy_tile(const void *arg, Tile tile) {
   const Copy *job = arg;
-  for (int y = tile.y0; y < tile.y1; y++)
-    memcpy(row_at(&job->out, y) + tile.x0, row_at(&job->in, y) + tile.x0, tile.x1 - tile.x0);
+  int changed = 0, n = tile.x1 - tile.x0;
+  for (int y = tile.y0; y < tile.y1; y++) {
+    uint8_t *to = row_at(&job->out, y) + tile.x0, *from = row_at(&job->in, y) + tile.x0;
+    changed = changed || (job->changed && memcmp(to, from, n));
+    memcpy(to, from, n);
+  }
+  if (changed)
+    __atomic_store_n((uint32_t *)job->changed, 1, __ATOMIC_RELAXED);
 }
 
 static void mix_tile(const void *arg, Tile tile) {

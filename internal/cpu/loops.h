@@ -8,6 +8,7 @@
 #include "loop_point.h"
 #include "loop_flow.h"
 #include "loop_eigen.h"
+#include "loop_temporal.h"
 
 const Kernels KERNELS = {
     .copy = copy_tile,
@@ -33,4 +34,7 @@ const Kernels KERNELS = {
     .arrows = arrows_tile,
     .shrink = shrink_tile,
     .project = project_tile,
+    .measure_blocks = measure_blocks_tile,
+    .accumulate = accumulate_tile,
+    .weigh = weigh_tile,
 };

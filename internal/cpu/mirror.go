@@ -30,4 +30,8 @@ var mirrors = [][2]any{
 	{compute.Drawing{}, C.Drawing{}},
 	{compute.Shrinking{}, C.Shrinking{}},
 	{compute.Projection{}, C.Projection{}},
+	{compute.BlockSurvey{}, C.BlockSurvey{}},
+	{compute.Block{}, C.Block{}},
+	{compute.Accumulation{}, C.Accumulation{}},
+	{compute.Weighing{}, C.Weighing{}},
 }

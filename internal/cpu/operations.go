@@ -102,3 +102,18 @@ func (d *Device) Project(job compute.Projection) {
 	groups := compute.Size{Width: 1, Height: compute.CeilDiv(job.Rows, group) + 1}
 	run(d, d.kernels.project, job, tiling{groups, compute.Size{Width: 1, Height: compute.CeilDiv(16*tileSamples, job.Length)}})
 }
+
+// MeasureBlocks implements compute.NoiseOps.
+func (d *Device) MeasureBlocks(job compute.BlockSurvey) {
+	run(d, d.kernels.measure_blocks, job, d.bands(job.Blocks(), 512))
+}
+
+// Accumulate implements compute.TemporalOps.
+func (d *Device) Accumulate(job compute.Accumulation) {
+	run(d, d.kernels.accumulate, job, d.strips(job.F.Size(), 4))
+}
+
+// Weigh implements compute.TemporalOps.
+func (d *Device) Weigh(job compute.Weighing) {
+	run(d, d.kernels.weigh, job, d.strips(job.Out.Size(), 0))
+}

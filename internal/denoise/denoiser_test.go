@@ -30,7 +30,11 @@ func (s *stream) push(in *compute.Frame, settings Settings) *compute.Frame {
 	return s.out
 }
 
-func spatial() Settings { return Defaults() }
+func spatial() Settings {
+	s := Defaults()
+	s.Temporal = false
+	return s
+}
 
 func withSigma(sigma float64) Settings {
 	s := spatial()

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/mgvision/mgvision/internal/compute"
+	"github.com/mgvision/mgvision/internal/flow"
 	"github.com/mgvision/mgvision/internal/multigrid"
 )
 
@@ -17,11 +18,22 @@ const (
 	Best
 )
 
+// Model is a kind of noise.
+type Model int
+
+// The models.
+const (
+	Gaussian Model = iota // the same at any brightness
+	Poisson               // white, with a variance that rises with the brightness
+	Speckle               // grains of a few pixels, with a variance in proportion to the brightness
+)
+
 // Settings say how to denoise a frame. They may change from one frame to the next.
 type Settings struct {
 	Strength       float64 // multiple of the weight that the noise calls for; 0 changes nothing
 	ChromaStrength float64 // further multiple for the colour components
 	Sigma          float64 // in 1/255 of full scale; negative estimates it
+	Model          Model
 	Temporal       bool
 	Preset         Preset
 	Smoother       compute.Smoother
@@ -30,7 +42,7 @@ type Settings struct {
 
 // Defaults returns the settings that suit most video.
 func Defaults() Settings {
-	return Settings{Strength: 1, ChromaStrength: 1, Sigma: -1, Preset: Balanced, Cycles: -1}
+	return Settings{Strength: 1, ChromaStrength: 1, Sigma: -1, Temporal: true, Preset: Balanced, Cycles: -1}
 }
 
 // epsilon is the ROF model's ε as a share of the weight that the noise calls for. Tying the two
@@ -43,10 +55,11 @@ const epsilon = 0.08
 var efforts = [...]struct {
 	fineStrength float64
 	fineSweeps   int
+	meanSweeps   int // on a running mean, which has less noise
 	cycles       int // with coarse grids, at a strength of 1
 }{
-	Fast:     {fineStrength: 2, fineSweeps: 3, cycles: 0},
-	Balanced: {fineStrength: 1.5, fineSweeps: 5, cycles: 1},
+	Fast:     {fineStrength: 2, fineSweeps: 3, meanSweeps: 2, cycles: 0},
+	Balanced: {fineStrength: 1.5, fineSweeps: 5, meanSweeps: 3, cycles: 1},
 	Best:     {fineStrength: 0, cycles: 3},
 }
 
@@ -59,9 +72,12 @@ type plan struct {
 
 // plan chooses the work for a plane. The features that total variation flattens grow in proportion
 // to λ, so each doubling of the strength adds a grid; the picture's size only caps their number.
-func (s Settings) plan(strength float64, size compute.Size) plan {
+func (s Settings) plan(strength float64, size compute.Size, onMean bool) plan {
 	effort := efforts[s.Preset]
 	p := plan{Cycle: multigrid.Cycle{Levels: 1, Coarsest: effort.fineSweeps}, cycles: 1, smoother: s.Smoother}
+	if onMean {
+		p.Coarsest = effort.meanSweeps
+	}
 	if strength > effort.fineStrength || s.Smoother != compute.RedBlack {
 		doublings := int(math.Ceil(math.Log2(max(strength, 1))))
 		p.Cycle = multigrid.Cycle{Levels: min(2+doublings, multigrid.Depth(size, 1)), Pre: 2, Post: 2, Coarsest: 4}
@@ -72,6 +88,23 @@ func (s Settings) plan(strength float64, size compute.Size) plan {
 	}
 	if s.Cycles > 0 {
 		p.cycles = s.Cycles
+	}
+	return p
+}
+
+// flowPlan chooses the work on the motion of a plane. Noise hides finer motion than half the resolution
+// shows, so that is the most, and larger planes get a coarser level still.
+func (s Settings) flowPlan(size compute.Size) flow.Plan {
+	p := flow.Defaults().Plan(size)
+	p.Finest, p.Warps, p.Search, p.Exhaustive = 1, [4]int{1, 3, 4, 6}, 3, math.MaxInt
+	if s.Preset == Best {
+		p.Warps, p.Search = [4]int{3, 4, 8, 10}, 2
+	}
+	for size.Area()>>(2*p.Finest) > [...]int{Fast: 60_000, Balanced: 240_000, Best: 2_100_000}[s.Preset] {
+		p.Finest++
+	}
+	if size.Area()>>(2*p.Finest) <= 60_000 {
+		p.Warps[0]++
 	}
 	return p
 }

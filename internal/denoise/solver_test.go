@@ -33,7 +33,7 @@ func newExperiment(t *testing.T, size compute.Size, strength float64) *experimen
 
 func (e *experiment) solve(s Settings) grid.Grid {
 	problem := compute.TV{F: e.f, Lambda: float32(e.Lambda), Epsilon: float32(e.Epsilon)}
-	e.Must(e.solver.solve(e.out, problem, legalRange{-math.MaxFloat32, math.MaxFloat32}, s.plan(e.strength, e.F.Size)))
+	e.Must(e.solver.solve(e.out, problem, legalRange{-math.MaxFloat32, math.MaxFloat32}, s.plan(e.strength, e.F.Size, false)))
 	return e.Read(e.out)
 }
 

@@ -5,6 +5,7 @@ package oracle
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/grid"
@@ -61,7 +62,13 @@ func (d *Device) readOr(p compute.Plane, size compute.Size, absent float64) grid
 }
 
 // Copy implements compute.PixelOps.
-func (d *Device) Copy(job compute.Copy) { d.write(job.Out, d.read(job.In)) }
+func (d *Device) Copy(job compute.Copy) {
+	in := d.read(job.In)
+	if job.Changed != 0 && !slices.Equal(in.Values, d.read(job.Out).Values) {
+		d.Upload(job.Changed, compute.AsBytes([]uint32{1}))
+	}
+	d.write(job.Out, in)
+}
 
 // Mix implements compute.PixelOps.
 func (d *Device) Mix(job compute.Mix) {

@@ -1,0 +1,168 @@
+package denoise
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/mgvision/mgvision/internal/compute"
+)
+
+// estimate is what is known of one plane's noise, in its codes and at its mean level.
+type estimate struct {
+	lambda   float64 // the total-variation weight that it calls for
+	variance float64
+	coarse   float64 // its power in the low band, which equals the variance if it is white
+	// The Shading.
+	slope, base float64
+}
+
+func white(n compute.Noise) estimate {
+	variance := float64(n.Sigma) * float64(n.Sigma)
+	return estimate{float64(n.Lambda), variance, variance, 0, 1}
+}
+
+func (e estimate) shading() compute.Shading {
+	return compute.Shading{Slope: float32(e.slope), Base: float32(e.base)}
+}
+
+// towards moves the estimate a share of the way to another.
+func (e estimate) towards(other estimate, share float64) estimate {
+	move := func(from, to float64) float64 { return from + share*(to-from) }
+	return estimate{
+		move(e.lambda, other.lambda), move(e.variance, other.variance), move(e.coarse, other.coarse),
+		move(e.slope, other.slope), move(e.base, other.base),
+	}
+}
+
+// bands are powers at low, middle and high frequencies.
+type bands [3]float64
+
+func widen(powers [3]float32) bands {
+	return bands{float64(powers[0]), float64(powers[1]), float64(powers[2])}
+}
+
+// total is the variance of a sample; the bands have 9, 39 and 15 coefficients.
+func (b bands) total() float64 { return (9*b[0] + 39*b[1] + 15*b[2]) / 63 }
+
+// detail weighs the bands in which total variation tells noise from picture.
+func (b bands) detail() float64 { return b[0]/4 + b[1] }
+
+func power(b *compute.Block) bands  { return widen(b.Power) }
+func change(b *compute.Block) bands { return widen(b.Change) }
+
+func average(blocks []compute.Block, measure func(*compute.Block) bands) (mean bands) {
+	for i := range blocks {
+		for band, value := range measure(&blocks[i]) {
+			mean[band] += value / float64(len(blocks))
+		}
+	}
+	return mean
+}
+
+func meanLevel(blocks []compute.Block) float64 {
+	return average(blocks, func(b *compute.Block) bands { return bands{float64(b.Mean)} })[0]
+}
+
+// quietest sorts the blocks by their power, and returns that share of them.
+func quietest(blocks []compute.Block, share float64) []compute.Block {
+	key := func(b compute.Block) float32 { return 9*b.Power[0] + 39*b.Power[1] } // leaves the high band unbiased
+	slices.SortFunc(blocks, func(a, b compute.Block) int { return cmp.Compare(key(a), key(b)) })
+	return blocks[:int(math.Ceil(share*float64(len(blocks))))]
+}
+
+// leastBlocks are needed for any estimate from them.
+const leastBlocks = 12
+
+// without drops the blocks in which at least that many samples share an extreme: clipped or blank ones.
+func without(blocks []compute.Block, ties float32) []compute.Block {
+	return slices.DeleteFunc(blocks, func(b compute.Block) bool { return b.Ties >= ties })
+}
+
+func ramp(value, from, to float64) float64 { return min(max((value-from)/(to-from), 0), 1) }
+
+// tiny keeps a division defined on a noiseless picture.
+const tiny = 1e-9
+
+// coloured returns the estimate for noise with those powers. As for white noise, the weight follows the
+// share of the blocks' detail that noise accounts for.
+func coloured(blocks []compute.Block, noise bands) estimate {
+	share := average(blocks, func(b *compute.Block) bands { return bands{min(noise.detail()/(power(b).detail()+tiny), 1)} })[0]
+	return estimate{1.1 * math.Pow(noise.total()*noise[0], 0.25) * share, noise.total(), noise[0], 0, 1}
+}
+
+// withChange raises a white estimate by the noise that a codec or a scaler has smoothed, which the
+// high band misses. Such noise is in the picture and also in its change along the motion. Detail is only
+// in the picture, and errors of the motion are a small share of its low band.
+func withChange(e estimate, blocks []compute.Block) estimate {
+	if blocks = without(blocks, 40); len(blocks) < leastBlocks {
+		return e
+	}
+	quiet := quietest(blocks, 0.6) // a codec blanks the very quietest
+	own, changed := average(quiet, power), average(quiet, change)
+	var noise bands
+	for band := range noise {
+		noise[band] = min(1.5*changed[band], own[band]) * ramp(changed[0]/(own[0]+tiny), 0.1, 0.25) // a codec repeats some
+	}
+	sure := ramp(noise.total()/(e.variance+0.1), 1.3, 2)
+	for band := range noise {
+		noise[band] = e.variance + sure*max(noise[band]-e.variance, 0)
+	}
+	raised := coloured(blocks, noise)
+	raised.lambda = max(sure*raised.lambda, e.lambda)
+	return raised
+}
+
+// flatten divides each block's powers by the shading at its level.
+func flatten(blocks []compute.Block, slope, base float64) {
+	for i := range blocks {
+		for band := range blocks[i].Power {
+			blocks[i].Power[band] /= float32(max(slope*float64(blocks[i].Mean)+base, 0.1))
+		}
+	}
+}
+
+// shotNoise fits a variance of slope·level + base to the high band of the quiet blocks in four ranges
+// of brightness. sigma replaces the deviation at the mean level unless negative.
+func shotNoise(blocks []compute.Block, sigma float64) estimate {
+	const ranges = 4
+	level := meanLevel(blocks)
+	slices.SortFunc(blocks, func(a, b compute.Block) int { return cmp.Compare(a.Mean, b.Mean) })
+	// Weighted least squares. One light point at the origin decides a picture that has one brightness.
+	var w, x, y, xx, xy float64
+	for i := range ranges {
+		quiet := quietest(blocks[i*len(blocks)/ranges:(i+1)*len(blocks)/ranges], 0.25)
+		at, variance := meanLevel(quiet), average(quiet, power)[2]+tiny
+		weight := 1 / (variance * variance)
+		w, x, y, xx, xy = w+weight, x+weight*at, y+weight*variance, xx+weight*at*at, xy+weight*at*variance
+	}
+	x, y, xx, xy = x/(1.002*w), y/(1.002*w), xx/(1.002*w), xy/(1.002*w)
+	slope := max((xy-x*y)/(xx-x*x+tiny), 0)
+	variance := max(y+slope*(level-x), y/4)
+	e := estimate{slope: slope / variance, base: 1 - slope*level/variance}
+	if sigma >= 0 {
+		variance = sigma * sigma
+	}
+	flatten(blocks, e.slope, e.base)
+	share := average(blocks, func(b *compute.Block) bands { return bands{min(variance/(power(b)[1]+tiny), 1)} })[0]
+	e.lambda, e.variance, e.coarse = 0.85*math.Sqrt(variance)*share, variance, variance
+	return e
+}
+
+// speckleNoise takes all of the quieter blocks' detail for grain, with a variance in proportion to the
+// level if shaded. sigma is as for shotNoise.
+func speckleNoise(blocks []compute.Block, sigma float64, shaded bool) estimate {
+	slope, base := 0.0, 1.0
+	if shaded {
+		slope, base = 1/max(meanLevel(blocks), tiny), 0
+	}
+	flatten(blocks, slope, base)
+	noise := average(quietest(blocks, 0.5), power)
+	if sigma >= 0 {
+		gain := sigma * sigma / (noise.total() + tiny)
+		noise = bands{gain * noise[0], gain * noise[1], gain * noise[2]}
+	}
+	e := coloured(blocks, noise)
+	e.slope, e.base = slope, base
+	return e
+}
