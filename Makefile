@@ -1,6 +1,6 @@
 # A thin front to Meson and to scripts/. Each target installs what it needs.
 
-.PHONY: all run test lint gpu-bundle install clean
+.PHONY: all run test lint check-deploy gpu-bundle install clean
 
 all:
 	@scripts/setup build
@@ -21,6 +21,10 @@ test: all
 lint: all
 	@scripts/setup lint
 	@scripts/lint
+
+check-deploy:
+	@scripts/setup deploy
+	@scripts/check-deploy
 
 gpu-bundle:
 	@scripts/setup build

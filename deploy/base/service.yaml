@@ -1,0 +1,11 @@
+# Gives each pod a name, and lets Prometheus find them.
+apiVersion: v1
+kind: Service
+metadata:
+  name: mgvision
+spec:
+  clusterIP: None
+  ports:
+    - name: metrics
+      port: 9464
+      targetPort: metrics
