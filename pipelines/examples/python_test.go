@@ -1,44 +1,14 @@
-// The examples run as a user's would: in a process of their own, with the plugin that make has built.
 package examples
 
 import (
 	"fmt"
 	"math"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 )
 
 const python = "/usr/bin/python3" // the one that has the system's packages
-
-// run returns what a program prints.
-func run(t *testing.T, program string, args ...string) string {
-	t.Helper()
-	command := exec.CommandContext(t.Context(), program, args...)
-	command.Env = append(os.Environ(), "G_DEBUG=fatal-criticals", "PYTHONDONTWRITEBYTECODE=1")
-	output, err := command.CombinedOutput()
-	if err != nil {
-		t.Fatalf("%s: %v\n%s", program, err, output)
-	}
-	return string(output)
-}
-
-func usePlugin(t *testing.T) {
-	plugin, err := filepath.Abs("../build/libgstmgvision.so")
-	if err == nil {
-		_, err = os.Stat(plugin)
-	}
-	if err != nil {
-		t.Fatalf("%v; run make", err)
-	}
-	folder := t.TempDir() // the build has other libraries, which GStreamer would try to load
-	if err := os.Symlink(plugin, filepath.Join(folder, filepath.Base(plugin))); err != nil {
-		t.Fatal(err)
-	}
-	t.Setenv("GST_PLUGIN_PATH", folder)
-}
 
 func TestFlowInPython(t *testing.T) {
 	usePlugin(t)

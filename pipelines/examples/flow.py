@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Prints the motion in each frame of a video, from mgflow's vectors as a NumPy array.
 
-GST_PLUGIN_PATH=build examples/flow.py clip.mp4
+GST_PLUGIN_PATH=build pipelines/examples/flow.py clip.mp4
 """
 
 import sys
