@@ -37,6 +37,7 @@ type Accumulation struct {
 	Gain, Offset float32 // bring Mean into F's light
 	Variance     float32 // of a sample of F; positive
 	Grain        float32 // the noise's power at low frequencies over Variance: 1 if it is white
+	Unrest       float32 // from 0 to 1, as the whole picture changes by more than its noise
 	Still        float32 // a vector shorter than this many of the field's samples counts as none
 	MostFrames   float32 // from 1 to MaxCount
 	Low, High    float32 // as in TVSmoothing

@@ -18,6 +18,13 @@ FORMULA real moving_share(real squared, float still) {
   return clamp_real(squared * (1 / (still * still)) - 1, 0, 1);
 }
 
+// How little of a difference counts as an error: at 0, only what chance would hardly give. It rises where
+// things move, and more where the flow is stretched or squeezed, since content is uncovered there.
+FORMULA real wariness(const Accumulation *job, real moving, real du_dx, real dv_dy) {
+  return max_real(moving, splat(job->unrest)) +
+         3 * clamp_real(abs_real(du_dx) + abs_real(dv_dy) - 0.03f, 0, 0.5f);
+}
+
 // The frames that a count's code is worth after a move by (u, v), since interpolation loses detail.
 FORMULA real moved_frames(real code, real u, real v) {
   real frames = max_real(code - COUNT_BASE, splat(0)) * (1 / COUNT_STEP);
@@ -26,14 +33,15 @@ FORMULA real moved_frames(real code, real u, real v) {
 
 // `sum` and `squares` are over the 5×5 differences of the new frame from the moved mean. The first shows
 // a faint ghost that the second cannot tell from noise. Returns the frames in the new mean.
-FORMULA real join_frame(const Accumulation *job, real *mean, real frames, real difference, real sum,
-                        real squares) {
+FORMULA real join_frame(const Accumulation *job, real *mean, real frames, real wary, real difference,
+                        real sum, real squares) {
   real f = *mean + difference,
        scale = rcp_fast(job->variance * shade(job->shading, *mean + sum * (1.0f / 25)));
   real expected = 1 + rcp_fast(max_real(frames, splat(1))), spread = squares * scale * (1.0f / 25);
-  real excess = 1.5f * max_real(spread - (0.9f + 0.3f * job->grain) * expected, splat(0)) +
-                max_real(sum * sum * scale * (5.0f / 625 / job->grain) - (15.0f / 25) * expected, splat(0));
-  frames *= rcp_fast(1 + frames * excess);
+  real excess =
+      1.5f * max_real(spread - (1.55f + 0.3f * job->grain - 0.7f * wary) * expected, splat(0)) +
+      max_real(sum * sum * scale * (5.0f / 625 / job->grain) - (2 - 1.4f * wary) * expected, splat(0));
+  frames *= (excess + 3) * rcp_fast(excess + 3 + 8 * frames * excess * excess); // gentle at first, then steep
   frames = min_real(frames, splat(job->most_frames - 1));
   // Written from f, so that a rough reciprocal leaves nothing of a mean that counts for nothing.
   *mean = keep_legal(f - difference * frames * rcp_fast(frames + 1), f, splat(job->low), splat(job->high));

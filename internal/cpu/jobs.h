@@ -187,7 +187,7 @@ typedef struct {
   Plane f, mean, count, out_mean, out_count;
   Motion motion;
   Shading shading;
-  float gain, offset, variance, grain, still, most_frames, low, high;
+  float gain, offset, variance, grain, unrest, still, most_frames, low, high;
 } Accumulation;
 
 typedef struct {

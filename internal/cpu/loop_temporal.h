@@ -7,7 +7,7 @@
 enum { REACH = 2 };
 
 typedef struct {
-  Row mean, frames, difference, sum, squares; // the last two across five columns
+  Row mean, frames, wary, difference, sum, squares; // the last two across five columns
 } MovedRow;
 
 // The codes at the nearest samples, or zero off the plane.
@@ -42,6 +42,8 @@ static void move_row(MovedRow *out, const Accumulation *arg, const Stretch *stre
   for (int i = 0; i < n; i += LANES) {
     real u = lerp_rows(u0, u1, down.share, i), v = lerp_rows(v0, v1, down.share, i);
     real share = moving_share(u * u + v * v, job.still);
+    real du_dx = (lerp_rows(u0, u1, down.share, i + 1) - u) * to_x;
+    store(out->wary.at + i, wariness(&job, share, du_dx, load(v1 + i) - load(v0 + i)));
     u *= share * to_x, v *= share * to_y;
     real mean =
         all_lanes(share == 0) ? fetch(&job.mean, left + i, y) : warp_cubic(&job.mean, left + i, y, u, v);
@@ -66,7 +68,7 @@ static void accumulate_tile(const void *arg, Tile tile) {
   int left = max_int(tile.x0 - REACH, 0), n = min_int(tile.x1 + REACH, job.f.width) - left,
       last = job.f.height - 1;
   Stretch stretch;
-  plan_stretch(&stretch, left, left + n, job.motion.scale_x, job.motion.vectors.u.width);
+  plan_stretch(&stretch, left, left + round_up(n, LANES) + 1, job.motion.scale_x, job.motion.vectors.u.width);
   Stretched cache[2];
   cache[0].held[0] = cache[0].held[1] = cache[1].held[0] = cache[1].held[1] = -1;
   MovedRow rows[2 * REACH + 1];
@@ -83,8 +85,9 @@ static void accumulate_tile(const void *arg, Tile tile) {
       real sum = splat(0), squares = splat(0), mean = load(around[REACH]->mean.at + i);
       UNROLL for (int k = 0; k < 5; k++) sum += load(around[k]->sum.at + i),
           squares += load(around[k]->squares.at + i);
-      real frames = join_frame(&job, &mean, load(around[REACH]->frames.at + i),
-                               load(around[REACH]->difference.at + i), sum, squares);
+      real frames =
+          join_frame(&job, &mean, load(around[REACH]->frames.at + i), load(around[REACH]->wary.at + i),
+                     load(around[REACH]->difference.at + i), sum, squares);
       store(means.at + i, mean);
       store(counts.at + i, count_code(frames));
     }

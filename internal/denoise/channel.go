@@ -17,7 +17,8 @@ type channel struct {
 	blocks       []compute.Block
 	deviceBlocks compute.Addr
 	noise        estimate
-	frames       int // in the history
+	unrest       float64 // see compute.Accumulation
+	frames       int     // in the history
 
 	mean, count [2]compute.Plane // the history, and where the next goes
 }
@@ -44,6 +45,7 @@ func (d *Denoiser) measure(c *channel, motion compute.Motion) {
 // judge updates the channel's noise from this frame's survey and blocks.
 func (d *Denoiser) judge(c *channel, s Settings) {
 	fresh, sigma, luma := white(d.noise[c.field][c.component]), d.givenSigma(s), c.component == 0
+	c.unrest = unrest(c.noise, c.blocks)
 	if s.Model == Speckle || s.Model == Poisson && luma {
 		switch blocks := without(c.blocks, 6); {
 		case len(blocks) < leastBlocks: // too small or too blank for more than the survey
@@ -90,7 +92,7 @@ func (d *Denoiser) accumulate(c *channel, motion compute.Motion, light compute.L
 	legal := legalCodes(d.format)
 	job := compute.Accumulation{
 		F: c.in, Mean: c.mean[1], Count: c.count[1], OutMean: c.mean[0], OutCount: c.count[0],
-		Motion: motion, Shading: c.noise.shading(), Gain: 1, Still: stillBelow, Low: legal.low, High: legal.high,
+		Motion: motion, Shading: c.noise.shading(), Gain: 1, Unrest: float32(c.unrest), Still: stillBelow, Low: legal.low, High: legal.high,
 		Variance:   float32(max(c.noise.variance*worth*worth*max(c.strength, 1), 1e-4)),
 		Grain:      float32(max(c.noise.coarse/(c.noise.variance+tiny), 1)),
 		MostFrames: float32(1 + (compute.MaxCount-1)*math.Pow(min(c.strength, 1), 3)),

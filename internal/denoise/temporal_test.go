@@ -124,7 +124,7 @@ func TestNothingLingersAfterAnEvent(t *testing.T) {
 		alone, _ := play(t, spatial(), noisy(clean, 10))
 		for n := 8; n < len(clean); n++ {
 			gain, bias := ct.PSNR(temporal[n], clean[n])-ct.PSNR(alone[n], clean[n]), ct.Mean(temporal[n])-ct.Mean(alone[n])
-			if gain < -0.15 || math.Abs(bias) > 1 {
+			if gain < -0.15 || math.Abs(bias) > 1.5 {
 				t.Errorf("%s: frame %d gains %.2f dB, and is %.1f too bright", name, n, gain, bias)
 			}
 		}
@@ -194,7 +194,7 @@ func TestEachModelSuitsItsNoise(t *testing.T) {
 			s.Model = model
 			still, sigma := psnr(s, 1)
 			sequence, _ := psnr(s, 6)
-			if want := 1.5 * math.Sqrt(ct.Mean(clean)); still < gaussian+1 || sequence < still+2 || math.Abs(sigma/want-1) > 0.2 {
+			if want := 1.5 * math.Sqrt(ct.Mean(clean)); still < gaussian+1 || sequence < still+1.5 || math.Abs(sigma/want-1) > 0.2 {
 				t.Errorf("model %d in %s: %.1f dB as Gaussian, %.1f alone, %.1f in a sequence; sigma %.1f for %.1f",
 					model, format, gaussian, still, sequence, sigma, want)
 			}

@@ -27,7 +27,7 @@ func accumulate(b *bench, size compute.Size) {
 	job := compute.Accumulation{
 		F: f.Color(0), Mean: p.To, Count: count.Color(0), OutMean: b.floats(size), OutCount: outCount.Color(0),
 		Motion: b.motion(size), Shading: compute.Shading{Slope: 0.01, Base: -0.5},
-		Gain: 1.25, Offset: 0.5, Variance: 9, Grain: 1.5, Still: 0.05, MostFrames: 12, Low: 70, High: 170,
+		Gain: 1.25, Offset: 0.5, Variance: 9, Grain: 1.5, Unrest: 0.2, Still: 0.05, MostFrames: 12, Low: 70, High: 170,
 	}
 	b.Accumulate(job)
 	b.expect("mean", job.OutMean, tolerance{absolute: 0.05, outliers: 1e-3}) // a rounded vector may fall either way
