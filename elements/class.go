@@ -72,6 +72,9 @@ type idler[S any] interface {
 	idle(*frame, *S) bool
 }
 
+// finisher is a processor that has something to say at the end of the stream.
+type finisher interface{ finish() }
+
 // frame is what a processor works on.
 type frame struct {
 	in, out compute.Frame // in the device's memory; out only if the class writes

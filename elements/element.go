@@ -150,6 +150,12 @@ func (e *element[S]) forget() {
 	}
 }
 
+func (e *element[S]) End() {
+	if p, ok := e.stream.processor.(finisher); ok {
+		p.finish()
+	}
+}
+
 func (e *element[S]) Prepare() bool {
 	e.lock.Lock()
 	e.current = e.settings

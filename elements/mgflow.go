@@ -4,6 +4,7 @@ import (
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/flow"
 	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/motion"
 )
 
 type flowOutput int
@@ -19,17 +20,20 @@ type flowSettings struct {
 	gridSize  int
 	output    flowOutput
 	maxMotion float64
+
+	zones, ignore string
+	motion        motion.Settings
 }
 
 var flowClass = &class[flowSettings]{
 	name:           "mgflow",
 	longName:       "Multigrid optical flow",
 	classification: "Filter/Analyzer/Video",
-	description:    "Measures dense motion between frames, and attaches it to each buffer as MgFlowMeta",
+	description:    "Measures dense motion between frames, and attaches it as MgFlowMeta, and reports the zones that move",
 
 	meta:     flowMeta,
-	defaults: flowSettings{Settings: flow.Defaults(), gridSize: 1, maxMotion: -1},
-	properties: []property[flowSettings]{
+	defaults: flowSettings{Settings: flow.Defaults(), gridSize: 1, maxMotion: -1, motion: motion.Defaults()},
+	properties: append([]property[flowSettings]{
 		enumeration("preset", "The method, and how much work a frame gets", "MgFlowPreset", choices{
 			flow.Fast:        {Nick: "fast", Description: "Solved at a quarter of the resolution"},
 			flow.Balanced:    {Nick: "balanced", Description: "Solved at half the resolution"},
@@ -54,7 +58,7 @@ var flowClass = &class[flowSettings]{
 		}, func(s *flowSettings) *flowOutput { return &s.output }),
 		number("max-motion", "Pixels a frame that are drawn at full saturation or length; -1 adapts",
 			-1, compute.MaxSide, func(s *flowSettings) *float64 { return &s.maxMotion }),
-	},
+	}, motionProperties...),
 	writes: func(s *flowSettings) bool { return s.output != outputVideo },
 	open: func(device compute.Device, format gstbridge.VideoFormat) (processor[flowSettings], error) {
 		tracker, err := flow.NewTracker(device, format.Format, format.Size)
@@ -68,6 +72,7 @@ var flowClass = &class[flowSettings]{
 type tracking struct {
 	tracker *flow.Tracker
 	export  flowExport
+	zones   watching
 	reach   float64 // the adapted max-motion
 }
 
@@ -80,8 +85,8 @@ func (t *tracking) process(f *frame, s *flowSettings) error {
 		return err
 	}
 	t.tracker.Export(vectors, confidence, s.gridSize)
-	if !f.writes {
-		return nil
+	if err := t.zones.fetch(t.tracker, s); err != nil || !f.writes {
+		return err
 	}
 	return t.draw(f, s)
 }
@@ -101,9 +106,10 @@ func (t *tracking) draw(f *frame, s *flowSettings) error {
 	return t.tracker.DrawArrows(&f.out, &f.in, f.element.Colorimetry(), reach)
 }
 
-func (t *tracking) conclude(f *frame, _ *flowSettings, figures []figure) ([]figure, error) {
+func (t *tracking) conclude(f *frame, s *flowSettings, figures []figure) ([]figure, error) {
 	summary := t.tracker.Conclude()
 	t.export.attach(f.buffer, summary)
+	t.zones.conclude(f, summary, s)
 	if summary.Cut {
 		t.reach = 0
 		f.element.Post(gstbridge.NewMessage("mgflow-cut", f.timing))
@@ -116,7 +122,10 @@ func (t *tracking) forget() {
 	t.reach = 0
 }
 
+func (t *tracking) finish() { t.zones.finish() }
+
 func (t *tracking) close() {
+	t.finish()
 	t.tracker.Close()
 	t.export.close()
 }

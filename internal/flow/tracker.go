@@ -1,15 +1,11 @@
 package flow
 
 import (
-	"cmp"
-	"math"
-	"slices"
-
 	"github.com/mgvision/mgvision/internal/compute"
 )
 
 // Tracker follows a stream of frames of one format and size. For each frame come Push, then any of
-// Export, DrawColours and DrawArrows, then the device's Wait, and then Conclude.
+// Export, Fetch, DrawColours and DrawArrows, then the device's Wait, and then Conclude.
 //
 // Of an interlaced frame it follows the top field alone.
 type Tracker struct {
@@ -28,15 +24,9 @@ type Tracker struct {
 	confidence compute.Plane // the field's, smoothed
 	zero       compute.Plane // one sample
 
-	thumbnail struct {
-		planes compute.Vectors // interleaved
-		trust  compute.Plane
-		flow   [thumbnailSide * thumbnailSide][2]float32
-		weight [thumbnailSide * thumbnailSide]float32
-		sorted []weighted
-	}
-	light  [1]compute.Light
-	canvas canvas
+	thumbnail Thumbnail // for the Summary
+	light     [1]compute.Light
+	canvas    canvas
 }
 
 // view is the state for frames with one number of fields.
@@ -45,9 +35,6 @@ type view struct {
 	previous, next *Pyramid
 	solver         *Solver
 }
-
-// thumbnailSide is the vectors across and down that come back to the host, for the frame's Summary.
-const thumbnailSide = 24
 
 // NewTracker returns a tracker for frames of that format and size. Close releases its memory.
 func NewTracker(device compute.Device, format *compute.Format, size compute.Size) (*Tracker, error) {
@@ -58,9 +45,6 @@ func NewTracker(device compute.Device, format *compute.Format, size compute.Size
 	t := &Tracker{device: device, arena: arena, format: format, size: size}
 	t.tally, t.noise = arena.Bytes(compute.NoiseTallyBytes), arena.Bytes(compute.NoiseBytes)
 	t.zero = arena.Plane(compute.Size{Width: 1, Height: 1})
-	square := compute.Size{Width: thumbnailSide, Height: thumbnailSide}
-	t.thumbnail.planes = compute.Interleaved(arena.Bytes(8*square.Area()), 8*thumbnailSide, square)
-	t.thumbnail.trust = arena.Packed(square)
 	if format.Model == compute.RGB {
 		t.luma = arena.Plane(size)
 	}
@@ -110,11 +94,8 @@ func (t *Tracker) Push(frame *compute.Frame, s Settings) error {
 	t.field.Confidence = t.confidence.Cut(field.U.Size().Half())
 	t.device.Halve(compute.Halving{Out: t.field.Confidence, In: field.Confidence, Outer: 0.2, Gain: 1})
 
-	t.resample(t.thumbnail.planes, t.thumbnail.trust, float32(t.size.Width)/thumbnailSide, float32(t.size.Height)/thumbnailSide)
-	t.device.Download(compute.AsBytes(t.thumbnail.flow[:]), t.thumbnail.planes.U.Addr)
-	t.device.Download(compute.AsBytes(t.thumbnail.weight[:]), t.thumbnail.trust.Addr)
 	t.device.Download(compute.AsBytes(t.light[:]), field.Light)
-	return nil
+	return t.Fetch(&t.thumbnail, summaryCells)
 }
 
 func (t *Tracker) viewFor(fields int, size compute.Size) *view {
@@ -157,49 +138,4 @@ func (t *Tracker) resample(vectors compute.Vectors, confidence compute.Plane, ac
 // pitch returns the pixels of the frame from one sample of the field to the next, across and down.
 func (t *Tracker) pitch() (width, height float32) {
 	return float32(int(1) << t.field.Level), float32(t.current.fields << t.field.Level)
-}
-
-// Summary is what the host learns about a frame's flow. Lengths are in pixels.
-type Summary struct {
-	GlobalX, GlobalY float64 // the camera's motion: the median vector, weighted by confidence
-	Reach            float64 // the length that all but a fiftieth of the vectors stay within
-	Cut              bool
-	Mismatch         float64 // the share of the texture that the flow does not explain
-}
-
-// Conclude returns the frame's summary, once the device has finished.
-func (t *Tracker) Conclude() Summary {
-	if t.field.U.Absent() {
-		return Summary{}
-	}
-	s := Summary{Cut: t.light[0].Continuity == 0, Mismatch: float64(t.light[0].Mismatch)}
-	if s.Cut {
-		t.current.solver.Forget()
-		return s
-	}
-	s.GlobalX = t.quantile(0.5, func(w [2]float32) float32 { return w[0] })
-	s.GlobalY = t.quantile(0.5, func(w [2]float32) float32 { return w[1] })
-	s.Reach = math.Sqrt(t.quantile(0.98, func(w [2]float32) float32 { return w[0]*w[0] + w[1]*w[1] }))
-	return s
-}
-
-type weighted struct{ value, weight float32 }
-
-// quantile returns a weighted quantile of a measure of the thumbnail's vectors. Confidence counts only
-// up to a point, or a textured object would outvote a plain background.
-func (t *Tracker) quantile(share float32, measure func([2]float32) float32) float64 {
-	sorted, total := t.thumbnail.sorted[:0], float32(0)
-	for i, w := range t.thumbnail.flow {
-		weight := 1 + min(t.thumbnail.weight[i], 32)
-		sorted, total = append(sorted, weighted{measure(w), weight}), total+weight
-	}
-	t.thumbnail.sorted = sorted
-	slices.SortFunc(sorted, func(a, b weighted) int { return cmp.Compare(a.value, b.value) })
-	left := share * total
-	for _, sample := range sorted[:len(sorted)-1] {
-		if left -= sample.weight; left <= 0 {
-			return float64(sample.value)
-		}
-	}
-	return float64(sorted[len(sorted)-1].value)
 }

@@ -110,6 +110,12 @@ func mgInterrupt(c *C.MgFilter) {
 	e.shield(func() { e.filter().Interrupt() })
 }
 
+//export mgEnd
+func mgEnd(c *C.MgFilter) {
+	e := Element{c}
+	e.shield(func() { e.filter().End() })
+}
+
 //export mgPrepare
 func mgPrepare(c *C.MgFilter) {
 	e := Element{c}

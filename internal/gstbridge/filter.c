@@ -64,6 +64,8 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event) {
   GstEventType type = GST_EVENT_TYPE(event);
   if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START)
     mgInterrupt((MgFilter *)base);
+  if (type == GST_EVENT_EOS)
+    mgEnd((MgFilter *)base);
   return mg_parent_class()->sink_event(base, event);
 }
 

@@ -40,6 +40,8 @@ type Filter interface {
 	SetFormat(VideoFormat) error
 	// Interrupt says that the next frame does not continue the last: a flush or a new stream.
 	Interrupt()
+	// End comes before the end of the stream is passed on.
+	End()
 	// Prepare comes before each frame, once controlled properties have their values. It reports
 	// whether the frame will be given new pixels.
 	Prepare() (writes bool)
