@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"log"
+	"maps"
 	"reflect"
 	"strings"
 	"testing"
@@ -25,6 +26,7 @@ func TestMain(m *testing.M) {
 // subject is an element under the tests that all of them must pass.
 type subject struct {
 	factory, options string
+	required         string // options that are left out of the test's name
 	readsOnly        bool
 	// What a frame may cost on a GPU beyond the usual: bytes to it, bytes from it, and waits.
 	up, down, waits int
@@ -37,10 +39,11 @@ var subjects = []subject{
 	{factory: "mgdenoise"},
 	{factory: "mgflow", readsOnly: true, up: 28 << 10, down: 4 << 10},
 	{factory: "mgflow", options: "output=color", up: 28 << 10, down: 4 << 10, waits: 1},
+	{factory: "eigenmatch", required: "model=../internal/eigen/testdata/version1.eigen", readsOnly: true},
 }
 
 func (s subject) on(backend string) subject {
-	s.backend, s.launch = backend, fmt.Sprintf("%s %s backend=%s", s.factory, s.options, backend)
+	s.backend, s.launch = backend, fmt.Sprintf("%s %s %s backend=%s", s.factory, s.required, s.options, backend)
 	return s
 }
 
@@ -76,6 +79,13 @@ func changed(frames []gsttest.Frame, change func(*gsttest.Frame)) []gsttest.Fram
 	return out
 }
 
+// nameless returns a meta's fields without those that depend on the elements' names.
+func nameless(fields gsttest.Fields) gsttest.Fields {
+	fields = maps.Clone(fields)
+	delete(fields, "by-element")
+	return fields
+}
+
 // sameResults compares our own metas, and the pixels if any are wanted.
 func sameResults(t *testing.T, what string, got, want []gsttest.Frame) {
 	t.Helper()
@@ -85,7 +95,7 @@ func sameResults(t *testing.T, what string, got, want []gsttest.Frame) {
 			return
 		}
 		for name, fields := range want[i].Metas {
-			if fields != nil && !reflect.DeepEqual(got[i].Metas[name], fields) {
+			if fields != nil && !reflect.DeepEqual(nameless(got[i].Metas[name]), nameless(fields)) {
 				t.Errorf("%s: the %s of frame %d differs", what, name, i)
 				return
 			}

@@ -15,6 +15,7 @@ type fileKey struct {
 	device, inode uint64
 	size          int64
 	changed       syscall.Timespec
+	header        [headerBytes]byte // its checksum tells two writes within one tick of that clock apart
 }
 
 // loaded holds the models in use, so that each file is in memory once.
@@ -49,7 +50,8 @@ func load(path string) (*Model, error) {
 		return nil, errors.New("not a file; make a model with mgvision train")
 	}
 	stat := info.Sys().(*syscall.Stat_t)
-	key := fileKey{stat.Dev, stat.Ino, stat.Size, stat.Ctim}
+	key := fileKey{device: stat.Dev, inode: stat.Ino, size: stat.Size, changed: stat.Ctim}
+	_, _ = file.ReadAt(key.header[:], 0) // read meets any failure again
 
 	loaded.Lock()
 	defer loaded.Unlock()

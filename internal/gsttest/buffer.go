@@ -50,6 +50,9 @@ func toBuffer(f Frame, info C.GstVideoInfo) *C.GstBuffer {
 		C.gst_buffer_set_size(buffer, C.gssize(info.size/2))
 	}
 	buffer.pts, buffer.duration = C.GstClockTime(f.Time), C.GstClockTime(FrameTime)
+	if f.Rate != "" {
+		buffer.duration = C.GST_CLOCK_TIME_NONE
+	}
 	buffer.mini_object.flags |= C.guint(f.Flags)
 	if f.Ancillary {
 		C.add_ancillary(buffer)

@@ -1,6 +1,7 @@
 package gsttest
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -32,8 +33,10 @@ type Frame struct {
 	CUDACaps bool
 	Pool     Pool // if set, gives the buffer that goes in
 	Time     time.Duration
-	Flags    Flags
-	Layout   Layout
+	// Rate, such as "0/1", takes the place of 25/1 in the caps, and leaves the buffer without a duration.
+	Rate   string
+	Flags  Flags
+	Layout Layout
 	// Ancillary adds a timecode, a caption and an AFD meta to a frame that goes in.
 	Ancillary bool
 	Regions   []Region
@@ -100,7 +103,7 @@ func (f Frame) caps() string {
 	if f.CUDACaps {
 		caps += "(memory:CUDAMemory)"
 	}
-	caps += fmt.Sprintf(",format=%s,width=%d,height=%d,framerate=25/1", f.Format.Name, f.Width, f.Height)
+	caps += fmt.Sprintf(",format=%s,width=%d,height=%d,framerate=%s", f.Format.Name, f.Width, f.Height, cmp.Or(f.Rate, "25/1"))
 	if f.Caps != "" {
 		caps += "," + f.Caps
 	}

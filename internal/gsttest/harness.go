@@ -153,6 +153,23 @@ func (h *Harness) Set(factory, property, value string) {
 	C.gst_util_set_object_arg((*C.GObject)(unsafe.Pointer(element)), text(property), text(value))
 }
 
+// Text returns a string property of the first element from that factory.
+func (h *Harness) Text(factory, property string) string {
+	element := C.gst_harness_find_element(h.harness, text(factory))
+	defer C.gst_object_unref(C.gpointer(element))
+	var value C.GValue
+	C.g_object_get_property((*C.GObject)(unsafe.Pointer(element)), text(property), &value)
+	defer C.g_value_unset(&value)
+	return C.GoString(C.g_value_get_string(&value))
+}
+
+// Restart stops the chain and starts it again, for a new stream.
+func (h *Harness) Restart() {
+	C.gst_element_set_state(h.harness.element, C.GST_STATE_NULL)
+	C.gst_element_set_state(h.harness.element, C.GST_STATE_PLAYING)
+	h.StartStream()
+}
+
 // Stats returns the stats property of the first element from that factory.
 func (h *Harness) Stats(factory string) Fields {
 	element := C.gst_harness_find_element(h.harness, text(factory))
