@@ -28,6 +28,8 @@ type matching struct {
 	outcome outcome
 }
 
+var _ idler[matchSettings] = (*matching)(nil)
+
 // aim is the settings that say where to look.
 type aim struct {
 	part    area.Rect

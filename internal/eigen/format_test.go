@@ -44,7 +44,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		return content
 	}
 	replaced := func(old, with string) []byte {
-		return edited(func(b []byte) { copy(b[bytes.Index(b, []byte(old)):], with) }, true)
+		return edited(func(b []byte) { copy(b, bytes.Replace(b, []byte(old), []byte(with), 1)) }, true)
 	}
 	for want, content := range map[string][]byte{
 		"is empty":              {},

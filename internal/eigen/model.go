@@ -94,7 +94,8 @@ func normalise(sum, squares float64, samples int) normalisation {
 	const flat = 3 * codesPerStep // the deviation below which a picture counts as flat
 	mean := sum / float64(samples)
 	padded := max(squares/float64(samples)-mean*mean, 0) + flat*flat
-	flatness := math.Pow(flat*flat/padded, 2)
+	share := flat * flat / padded
+	flatness := share * share
 	gain := math.Sqrt((1 - flatness) / padded)
 	return normalisation{gain, flatness*(1+8*mean/white) - gain*mean}
 }
