@@ -61,5 +61,6 @@ KERNEL(measure_blocks, BlockSurvey, 8 * SURVEY_BLOCKS) {
     out.mean = block[0] / 8, out.ties = power.ties, out.power[0] = power.low, out.power[1] = power.middle,
     out.power[2] = power.high;
   else
-    out.change[0] = power.low / 2, out.change[1] = power.middle / 2, out.change[2] = power.high / 2;
+    out.change[0] = power.low / 2, out.change[1] = power.middle / 2, out.change[2] = power.high / 2,
+    out.drift = square(block[0]) / 2;
 }

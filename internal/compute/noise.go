@@ -57,6 +57,7 @@ type Block struct {
 	Ties   float32 // how many samples share the darkest or the brightest value
 	Power  [3]float32
 	Change [3]float32 // half the power of the difference from its twin; zero without one
+	Drift  float32    // the same for the constant term
 }
 
 // SurveySpacing returns the spacing at which a plane has at most about that many blocks. It is a multiple

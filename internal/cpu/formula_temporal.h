@@ -22,7 +22,7 @@ FORMULA real moving_share(real squared, float still) {
 // things move, and more where the flow is stretched or squeezed, since content is uncovered there.
 FORMULA real wariness(const Accumulation *job, real moving, real du_dx, real dv_dy) {
   return max_real(moving, splat(job->unrest)) +
-         3 * clamp_real(abs_real(du_dx) + abs_real(dv_dy) - 0.03f, 0, 0.5f);
+         4 * clamp_real(abs_real(du_dx) + abs_real(dv_dy) - 0.03f, 0, 0.4f);
 }
 
 // The frames that a count's code is worth after a move by (u, v), since interpolation loses detail.

@@ -180,7 +180,7 @@ typedef struct {
 } BlockSurvey;
 
 typedef struct {
-  float mean, ties, power[3], change[3];
+  float mean, ties, power[3], change[3], drift;
 } Block;
 
 typedef struct {

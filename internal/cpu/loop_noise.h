@@ -67,6 +67,7 @@ static void measure_blocks_tile(const void *arg, Tile tile) {
             (Block){block[0][i] / 8,
                     power.ties[i],
                     {power.low[i], power.middle[i], power.high[i]},
-                    {change.low[i] / 2, change.middle[i] / 2, change.high[i] / 2}};
+                    {change.low[i] / 2, change.middle[i] / 2, change.high[i] / 2},
+                    twin[0][i] * twin[0][i] / 2};
     }
 }

@@ -114,15 +114,15 @@ func withChange(e estimate, blocks []compute.Block) estimate {
 }
 
 // unrest rises from 0 to 1 as more blocks change by more than the noise explains, as in a dissolve.
-// Noise alone takes a seventh of them over the limit.
+// Noise alone takes a twelfth of them over the limit.
 func unrest(e estimate, blocks []compute.Block) float64 {
 	over := 0.0
 	for _, b := range blocks {
-		if float64(b.Change[0]) > 1.5*e.coarse*max(e.slope*float64(b.Mean)+e.base, 0.1) {
+		if float64(b.Drift) > 3*e.coarse*max(e.slope*float64(b.Mean)+e.base, 0.1) {
 			over++
 		}
 	}
-	return ramp(over/float64(max(len(blocks), 1)), 0.2, 0.3)
+	return ramp(over/float64(max(len(blocks), 1)), 0.16, 0.28)
 }
 
 // flatten divides each block's powers by the shading at its level.

@@ -57,6 +57,7 @@ type zone struct {
 	cells  int
 	streak
 	active bool
+	idle   time.Duration // since motion that lasted; a stray frame does not prolong an event
 }
 
 // streak counts frames with motion that follow each other closely.
@@ -103,13 +104,17 @@ func (d *Detector) Step(t *flow.Thumbnail, summary flow.Summary, elapsed time.Du
 		}
 		// The flow spills a little past an object, so a region that grazes a zone is not yet in it.
 		moves := count > 0 && count >= float64(min(leastCells, z.cells/2))
-		if lasted := z.advance(moves, elapsed); lasted && !z.active {
+		lasted := z.advance(moves, elapsed)
+		if z.idle += elapsed; lasted {
+			z.idle = 0
+		}
+		if lasted && !z.active {
 			z.active = true
 			d.events = append(d.events, Event{
 				z.name, true, min(count/float64(z.cells), 1), math.Mod(math.Atan2(u, -v)*180/math.Pi+360, 360),
 				length / count / float64(t.Frame.Width) / elapsed.Seconds(),
 			})
-		} else if z.active && !moves && z.quiet >= s.Hold {
+		} else if z.active && !moves && z.idle >= s.Hold {
 			d.end(z)
 		}
 	}
@@ -154,7 +159,7 @@ func (d *Detector) configure(t *flow.Thumbnail, s Settings) {
 			}
 		}
 		if i := slices.IndexFunc(old, func(o zone) bool { return o.name == z.name }); i >= 0 {
-			z.streak, z.active, old[i].active = old[i].streak, old[i].active, false
+			z.streak, z.idle, z.active, old[i].active = old[i].streak, old[i].idle, old[i].active, false
 		}
 		d.zones = append(d.zones, z)
 	}

@@ -70,6 +70,7 @@ func (d *Device) MeasureBlocks(job compute.BlockSurvey) {
 				Mean: float32(mean(block.Values)), Ties: float32(p.ties),
 				Power:  [3]float32{float32(p.low), float32(p.middle), float32(p.high)},
 				Change: [3]float32{float32(c.low), float32(c.middle), float32(c.high)},
+				Drift:  float32(32 * square(mean(block.Values)-mean(twin.Values))),
 			})
 		}
 	}

@@ -32,7 +32,7 @@ func (d *Device) Accumulate(job compute.Accumulation) {
 		row := math.Floor(max((float64(y)+0.5)*float64(job.ScaleY)-0.5, 0))
 		column := (float64(x)+0.5)*float64(job.ScaleX) - 0.5
 		strain := math.Abs(beside-u) + math.Abs(down.Bilinear(column, row+1)-down.Bilinear(column, row))
-		wary.Set(x, y, max(share, float64(job.Unrest))+3*min(max(strain-0.03, 0), 0.5))
+		wary.Set(x, y, max(share, float64(job.Unrest))+4*min(max(strain-0.03, 0), 0.4))
 		u, v = share*u, share*v
 		n := max(counts.At(x+int(math.RoundToEven(u)), y+int(math.RoundToEven(v)))-compute.CountBase, 0) / compute.CountStep
 		frames.Set(x, y, 1/(1/n+0.05*min(u*u+v*v, 1)))

@@ -41,7 +41,7 @@ func accumulate(b *bench, size compute.Size) {
 func blocks(b *bench, size compute.Size) {
 	in, before := b.frame(compute.FormatNamed("GRAY8"), size), b.frame(compute.FormatNamed("v210"), size)
 	job := compute.BlockSurvey{In: b.scene(in.Color(0), 255, 0.2), Motion: b.motion(size), Spacing: 9}
-	floats := job.Blocks().Area() * 8
+	floats := job.Blocks().Area() * 9
 	job.Out = b.bytes(4 * floats)
 	for _, job.Before = range []compute.Plane{{}, before.Color(0)} {
 		if b.MeasureBlocks(job); floats > 0 {
