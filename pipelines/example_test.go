@@ -30,3 +30,18 @@ func ExampleFlow() {
 	}
 	fmt.Printf("%.2f px off\n", result.EndpointError)
 }
+
+func ExampleMatch() {
+	ctx := context.Background()
+	if _, err := pipelines.Train(ctx, "slates", "slates.eigen", pipelines.TrainOptions{}); err != nil {
+		log.Print(err)
+		return
+	}
+	err := pipelines.Match(ctx, "slates.eigen", []string{"air.ts"}, pipelines.MatchOptions{}, func(r pipelines.MatchResult) error {
+		_, err := fmt.Println(r.Start, r.End, r.Label)
+		return err
+	})
+	if err != nil {
+		log.Print(err)
+	}
+}

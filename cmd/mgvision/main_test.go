@@ -145,6 +145,32 @@ func TestFlowPrintsItsFilesAndErrors(t *testing.T) {
 	}
 }
 
+func TestTrainAndMatchPrintTheirResults(t *testing.T) {
+	workIn(t)
+	for path, content := range map[string][]byte{"d/grain/1.pgm": pgm, "d/clip/1.y4m": y4m} {
+		must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+		must(t, os.WriteFile(path, content, 0o600))
+	}
+	for _, c := range []struct {
+		line   string
+		status int
+		want   string
+	}{
+		{"train d -o m.eigen --size 64X48 --components 0 --preview out/p.png", 0,
+			`^model +m.eigen \(2 labels, from 6 pictures\)\npreview +out/p.png\nheld out +of 5 pictures, 5 \(100.0%\).*\nclosest .*\n$`},
+		{"match in.pgm --model m.eigen", 0, `^FILE +LABEL +ERROR.*\nin.pgm +grain +0.000 .* grain/1.pgm\n$`},
+		{"match absent in.y4m --model m.eigen", exitFailure, `^FILE +START +END .*\nin.y4m +0:00:00.000 +0:00:00.200 +clip .*\n$`},
+		{"match in.pgm --model m.eigen --region 0,0,0.1,0.1 --threshold 0", 0, `in.pgm +\(unknown\) `},
+		{"match --json in.pgm in.y4m --model m.eigen", 0,
+			`^{"file":"in.pgm","label":"grain","nearest":"grain","error":.*,"view":"grain/1.pgm","coefficients":\[\],"fresh":true}\n` +
+				`{"file":"in.y4m","start":0,"end":0.2,"label":"clip",.*}\n$`},
+	} {
+		if status, stdout, stderr := tool(t, strings.Fields(c.line)...); status != c.status || !regexp.MustCompile(c.want).MatchString(stdout) {
+			t.Errorf("%s: status %d, output %q, errors %q", c.line, status, stdout, stderr)
+		}
+	}
+}
+
 func TestFlagsReachTheElement(t *testing.T) {
 	workIn(t)
 	for line, unchanged := range map[string]bool{
@@ -178,6 +204,17 @@ func TestMistakesGetOneLine(t *testing.T) {
 		{"flow in.y4m --output out/a.mp4", exitUsage, "name the file with -o out/a.mp4"},
 		{"flow in.y4m -o out/a.mp4 --output wheel", exitUsage, "one of video, color, arrows"},
 		{"flow in.pgm in.pgm --truth in.y4m", exitFailure, "in.y4m: not a .flo file"},
+		{"train out", exitUsage, "needs -o MODEL"},
+		{"train -o out/m.eigen", exitUsage, "one argument"},
+		{"train . -o out/m.eigen --size 64", exitUsage, "such as 64x36"},
+		{"train . -o out/m.eigen --size 0x0", exitUsage, "0x0"},
+		{"train . -o out/m.eigen --components 256", exitUsage, "from 0 to 255"},
+		{"train . -o out/m.eigen --region 0,0,640,480", exitUsage, "fractions"},
+		{"train out -o out/m.eigen", exitFailure, "a folder for each label"},
+		{"match in.pgm", exitUsage, "needs --model"},
+		{"match --model in.y4m", exitUsage, "a picture or a video"},
+		{"match --model in.y4m in.pgm --region 1", exitUsage, "lacks its y"},
+		{"match --model in.y4m in.pgm in.pgm", exitFailure, "model in.y4m: not an mgvision model"},
 		{"demo a b", exitUsage, "at most one"},
 		{"demo absent.mp4 -o out/demo", exitFailure, "absent.mp4: no such file"},
 	} {
@@ -267,7 +304,7 @@ func TestDemoOnAVideo(t *testing.T) {
 
 func TestDoctor(t *testing.T) {
 	status, stdout, stderr := tool(t, "doctor")
-	if status != 0 || !regexp.MustCompile(`(?s)GStreamer: 1\..*cores.*ok +mgdenoise: .* dB.*ok +mgflow: .* px.*installed plugin.*write \.mp4`).MatchString(stdout) {
+	if status != 0 || !regexp.MustCompile(`(?s)GStreamer: 1\..*cores.*ok +mgdenoise: .* dB.*ok +mgflow: .* px.*ok +eigenmatch: .*installed plugin.*write \.mp4`).MatchString(stdout) {
 		t.Errorf("status %d, output %q, errors %q", status, stdout, stderr)
 	}
 }

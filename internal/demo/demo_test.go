@@ -22,7 +22,7 @@ func scores(t *testing.T, frames int) (Result, map[string]float64) {
 
 func TestSceneIsScoredAndDrawn(t *testing.T) {
 	result, got := scores(t, 3)
-	if len(got) != 3 || got["mgdenoise"] < got["input"]+3 || !(got["mgflow"] > 0 && got["mgflow"] < 0.5) {
+	if len(got) != 4 || got["mgdenoise ! eigenmatch ! mgflow"] != 100 || got["mgdenoise"] < got["input"]+3 || !(got["mgflow"] > 0 && got["mgflow"] < 0.5) {
 		t.Errorf("scores %+v", result.Scores)
 	}
 	still, err := picture.Read(result.Picture)
@@ -46,7 +46,7 @@ func TestSceneIsScoredAndDrawn(t *testing.T) {
 
 func TestOneFrameHasNoFlowScore(t *testing.T) {
 	result, got := scores(t, 1)
-	if _, scored := got["mgflow"]; scored || len(got) != 2 {
+	if _, scored := got["mgflow"]; scored || len(got) != 3 {
 		t.Errorf("scores %+v", result.Scores)
 	}
 }

@@ -52,20 +52,21 @@ func teachBalloon(ctx context.Context, set *trainset.Set) (media.Element, error)
 	return set.Train(ctx, pipelines.TrainOptions{Region: "0,0 1,0.5", Components: new(48)})
 }
 
-// teachMoments makes a label of each of a few short runs of the input's frames.
-// The frames between them are new to the element.
+// teachMoments cuts the input into a few parts, and makes a label of some frames
+// of each. The frames between them are new to the element.
 func (r *run) teachMoments(ctx context.Context, set *trainset.Set) (media.Element, error) {
-	const length, leastGap, most = 12, 60, 5
+	const mostParts, leastLength, views = 5, 60, 10
 	small := media.Branch{Format: picture.RGB, Elements: []media.Element{
 		{Factory: "videoscale", Properties: map[string]string{"method": "bilinear2", "add-borders": "false"}},
 		{Factory: "capsfilter", Properties: map[string]string{"caps": "video/x-raw,width=128,height=128"}},
 	}}
-	gap, n, label := max(r.Frames/most, leastGap), 0, ""
+	length, n, label := max(r.Frames/mostParts, leastLength), 0, ""
+	step := length / views
 	err := media.EachFrame(ctx, r.Input, []media.Branch{small}, media.Observer{}, func(frames []media.Frame) error {
-		if n%gap == 0 {
-			label = fmt.Sprintf("like the moment at %.1f s", frames[0].Time.Seconds())
+		if n%length == 0 {
+			label = fmt.Sprintf("like the part from %.1f s", frames[0].Time.Seconds())
 		}
-		if n%gap < length {
+		if n%step == 0 {
 			p, err := frames[0].Picture()
 			if err != nil {
 				return err
@@ -82,6 +83,6 @@ func (r *run) teachMoments(ctx context.Context, set *trainset.Set) (media.Elemen
 	if err != nil {
 		return media.Element{}, err
 	}
-	r.result.Learned = fmt.Sprintf("the first %d of every %d frames of the input, each run as a label; the rest are new to it", length, gap)
+	r.result.Learned = fmt.Sprintf("a label for each %d frames of the input, from one frame in %d; the rest are new to it", length, step)
 	return set.Train(ctx, pipelines.TrainOptions{})
 }

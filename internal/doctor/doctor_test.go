@@ -43,6 +43,14 @@ func TestOnlyAWorkingFlowFinderPasses(t *testing.T) {
 	}
 }
 
+func TestOnlyAWorkingMatcherPasses(t *testing.T) {
+	for threshold, want := range map[string]Status{"-1": OK, "0": Failed, "1000": Failed} {
+		if got := tryMatch(t.Context(), map[string]string{"threshold": threshold}); got.Status != want {
+			t.Errorf("threshold %s: got %+v; want %s", threshold, got, want)
+		}
+	}
+}
+
 func TestInstalledPlugin(t *testing.T) {
 	const details = `printf 'Plugin Details:\n  Filename     /a b/libgstmgvision.so\n  Version      %s\n' `
 	for _, c := range []struct {
