@@ -5,6 +5,8 @@ linters:
   settings:
     gocritic:
       disabled-checks: [dupSubExpr, underef] # these fire on what cgo generates
+    misspell:
+      ignore-rules: [mosquitto]
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -1,6 +1,6 @@
 # A thin front to Meson and to scripts/. Each target installs what it needs.
 
-.PHONY: all run test lint check-deploy gpu-bundle install clean
+.PHONY: all run test lint check-deploy bench-cameras gpu-bundle install clean
 
 all:
 	@scripts/setup build
@@ -25,6 +25,11 @@ lint: all
 check-deploy:
 	@scripts/setup deploy
 	@scripts/check-deploy
+
+DURATION = 10m
+bench-cameras: all
+	@scripts/setup run
+	@scripts/go test ./cmd/mgvision -run '^$$' -bench Cameras -benchtime 1x -timeout 0 -cameras-for $(DURATION)
 
 gpu-bundle:
 	@scripts/setup build

@@ -96,13 +96,17 @@ func newApp(stdout, stderr io.Writer) (*cli.App, error) {
 	if err != nil {
 		return nil, err
 	}
+	watch, err := watchCommand()
+	if err != nil {
+		return nil, err
+	}
 	app := &cli.App{
 		Name:      "mgvision",
 		Usage:     "multigrid computer vision for pictures and video",
 		Version:   elements.Version,
 		Writer:    stdout,
 		ErrWriter: stderr,
-		Commands:  []*cli.Command{demoCommand(), denoise, flow, trainCommand(), match, doctorCommand()},
+		Commands:  []*cli.Command{demoCommand(), denoise, flow, trainCommand(), match, watch, doctorCommand()},
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return usageError{command: "mgvision", problem: fmt.Sprintf("there is no command %q", c.Args().First())}

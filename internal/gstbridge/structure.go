@@ -180,3 +180,6 @@ func key(name string) *C.char {
 	keys.interned[name] = intern(name)
 	return keys.interned[name]
 }
+
+// Unsafe returns the GstStructure, for another package's C.
+func (s Structure) Unsafe() unsafe.Pointer { return unsafe.Pointer(s.c) }

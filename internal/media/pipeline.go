@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"time"
 
@@ -90,10 +91,11 @@ type pipeline struct {
 	notice        func(string) // may be nil
 	noticed       map[string]bool
 
-	onPoll   func() // may be nil
-	failures firstError
-	missing  []missingPlugin
-	ended    bool
+	onPoll    func()               // may be nil
+	onMessage func(*gst.Structure) // may be nil; gets the element messages
+	failures  firstError
+	missing   []missingPlugin
+	ended     bool
 }
 
 func newPipeline(input string, notice func(string)) (*pipeline, error) {
@@ -185,6 +187,10 @@ func (p *pipeline) poll(ctx context.Context, wait time.Duration) error {
 			p.ended = true
 		default:
 			p.noteMissing(message.GetStructure())
+			if s := message.GetStructure(); s != nil && p.onMessage != nil {
+				p.onMessage(s)
+			}
+			runtime.KeepAlive(message) // it owns the structure
 		}
 	}
 	return ctx.Err()

@@ -28,6 +28,7 @@ const (
 	causeUnknownType
 	causeMissingPlugin
 	causeDamage
+	causeRefusal
 )
 
 // report is an error or a warning from the bus. go-gst drops its domain and code.
@@ -63,6 +64,9 @@ func causeOf(gerr *C.GError) cause {
 		if gerr.code == C.GST_RESOURCE_ERROR_NO_SPACE_LEFT {
 			return causeDiskFull
 		}
+		if gerr.code == C.GST_RESOURCE_ERROR_NOT_AUTHORIZED {
+			return causeRefusal
+		}
 	case C.gst_core_error_quark():
 		if gerr.code == C.GST_CORE_ERROR_MISSING_PLUGIN {
 			return causeMissingPlugin
@@ -89,6 +93,8 @@ func (p *pipeline) explain(r report) error {
 		return fmt.Errorf("%s: cannot be written: %s", p.output, afterTempName(r.text))
 	case r.cause == causeMissingPlugin && len(p.missing) > 0:
 		return p.errorf("%w", p.missing[0])
+	case r.source == sourceName && r.cause == causeRefusal:
+		return p.errorf("cannot be read: access is refused; check the user and the password")
 	case r.source == sourceName:
 		return p.errorf("cannot be read: %s; check its name and that it can be reached", credentials.ReplaceAllString(r.text, "://"))
 	case r.cause == causeUnknownType:

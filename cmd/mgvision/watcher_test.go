@@ -1,0 +1,154 @@
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/mgvision/mgvision/elements"
+	"github.com/mgvision/mgvision/internal/cameratest"
+)
+
+type fields = map[string]any
+
+// watcher is mgvision watch in a process of its own.
+type watcher struct {
+	t       testing.TB
+	cmd     *exec.Cmd
+	address string
+	lines   chan string
+	events  []fields // those read so far
+	stderr  strings.Builder
+}
+
+func film(t testing.TB, width, height int, moving bool) cameratest.Clip {
+	t.Helper()
+	must(t, elements.Register())
+	return cameratest.Film(t, width, height, moving)
+}
+
+func configFile(t testing.TB, dir, content string) string {
+	t.Helper()
+	path := filepath.Join(dir, "cameras.yaml")
+	must(t, os.WriteFile(path, []byte("version: 1\n"+content), 0o600))
+	return path
+}
+
+func startWatch(t testing.TB, args ...string) *watcher {
+	t.Helper()
+	self, err := os.Executable()
+	must(t, err)
+	w := &watcher{t: t, address: cameratest.FreeAddress(t), lines: make(chan string, 100000)}
+	w.cmd = exec.Command(self, append([]string{"watch", "--listen", w.address}, args...)...)
+	w.cmd.Env = append(os.Environ(), asTool+"=1", "G_DEBUG=fatal-criticals")
+	w.cmd.Stderr = &w.stderr
+	stdout, err := w.cmd.StdoutPipe()
+	must(t, err)
+	must(t, w.cmd.Start())
+	go func() {
+		defer close(w.lines)
+		for lines := bufio.NewScanner(stdout); lines.Scan(); {
+			w.lines <- lines.Text()
+		}
+	}()
+	t.Cleanup(func() {
+		_ = w.cmd.Process.Kill() // it may have ended
+		_ = w.cmd.Wait()
+		if t.Failed() {
+			t.Logf("last events: %v\nstandard error: %s", w.events[max(0, len(w.events)-20):], &w.stderr)
+		}
+	})
+	return w
+}
+
+func (w *watcher) take(line string) (e fields) {
+	w.t.Helper()
+	must(w.t, json.Unmarshal([]byte(line), &e))
+	w.events = append(w.events, e)
+	return e
+}
+
+func matches(e, want fields) bool {
+	for name, value := range want {
+		if e[name] != value {
+			return false
+		}
+	}
+	return true
+}
+
+// next skips to the next event that has those fields.
+func (w *watcher) next(want fields) fields {
+	w.t.Helper()
+	for limit := time.After(40 * time.Second); ; {
+		select {
+		case line, more := <-w.lines:
+			if !more {
+				w.t.Fatalf("watch ended before %v", want)
+			}
+			if e := w.take(line); matches(e, want) {
+				return e
+			}
+		case <-limit:
+			w.t.Fatalf("no event with %v", want)
+		}
+	}
+}
+
+// stop sends SIGTERM, and reads the remaining events.
+func (w *watcher) stop() {
+	w.t.Helper()
+	must(w.t, w.cmd.Process.Signal(syscall.SIGTERM))
+	defer time.AfterFunc(30*time.Second, func() { _ = w.cmd.Process.Kill() }).Stop()
+	for line := range w.lines {
+		w.take(line)
+	}
+	must(w.t, w.cmd.Wait())
+}
+
+func (w *watcher) count(want fields) (n int) {
+	for _, e := range w.events {
+		if matches(e, want) {
+			n++
+		}
+	}
+	return n
+}
+
+func (w *watcher) get(route string) string {
+	w.t.Helper()
+	response, err := http.Get("http://" + w.address + route)
+	must(w.t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		w.t.Fatalf("%s: %s, %v", route, response.Status, err)
+	}
+	return string(body)
+}
+
+// metric returns the sum of the series that start with that text, after mgvision_.
+func (w *watcher) metric(start string) (sum float64) {
+	w.t.Helper()
+	found := false
+	for line := range strings.SplitSeq(w.get("/metrics"), "\n") {
+		if strings.HasPrefix(line, "mgvision_"+start) {
+			value, err := strconv.ParseFloat(line[strings.LastIndex(line, " ")+1:], 64)
+			must(w.t, err)
+			sum, found = sum+value, true
+		}
+	}
+	if !found {
+		w.t.Fatalf("there is no metric %s", start)
+	}
+	return sum
+}

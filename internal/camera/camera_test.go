@@ -1,0 +1,46 @@
+package camera
+
+import (
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/mgvision/mgvision/internal/config"
+	"github.com/mgvision/mgvision/internal/event"
+	"github.com/mgvision/mgvision/internal/media"
+)
+
+func TestScrubLeavesOnlyTheHost(t *testing.T) {
+	u, err := url.Parse("http://host:81/user=a&password=secret?token=a secret")
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := &Camera{Camera: config.Camera{URL: u}}
+	got := c.scrub("Not Found (URL: " + u.String() + ", Redirect to: rtsp://a:secret@other/secret)")
+	if want := "Not Found (URL: http://host:81, Redirect to: rtsp://other)"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAGrowingDelayEndsTheConnection(t *testing.T) {
+	// follow gives a frame a second for a minute, and returns the first trouble.
+	follow := func(timestamp func(second time.Duration) time.Duration) error {
+		s, start := &session{Camera: &Camera{Emit: func(event.Event) {}}}, time.Now()
+		for n := range time.Duration(60) {
+			if err := s.observe(media.Tally{Arrived: uint64(n + 1), Latest: timestamp(n)}, start.Add(n*time.Second)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := follow(func(n time.Duration) time.Duration { return n * 800 * time.Millisecond }); err == nil || !strings.Contains(err.Error(), "late") {
+		t.Errorf("a decoder that falls behind: %v", err)
+	}
+	if err := follow(func(n time.Duration) time.Duration { return n % 20 * time.Second }); err != nil {
+		t.Errorf("timestamps that start over: %v", err)
+	}
+	if err := follow(func(time.Duration) time.Duration { return -1 }); err != nil {
+		t.Errorf("no timestamps: %v", err)
+	}
+}

@@ -1,0 +1,146 @@
+package config
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"golang.org/x/text/encoding/unicode"
+)
+
+func check(_, property, _ string) error {
+	if property == "colour" {
+		return errors.New("no such property")
+	}
+	return nil
+}
+
+func read(content string) (*Config, error) {
+	return reader{folder: "testdata", check: check}.config([]byte(content))
+}
+
+func TestVersion1OpensHoweverItIsSaved(t *testing.T) {
+	type elements = map[string]map[string]string
+	flow := func(zones, preset string) map[string]string {
+		return map[string]string{
+			"zones": zones, "preset": preset, "grid-size": "8",
+			"ignore": "clock:0,0,0.3,0.1", "sensitivity": "0.6", "min-area": "0.01", "hold-time": "2000000000",
+		}
+	}
+	want := &Config{
+		Cameras: []Camera{{
+			Name: "Entrée", URL: &url.URL{Scheme: "rtsp", Host: "192.0.2.10", Path: "/stream2"},
+			Login: Login{User: "viewer", env: "DOOR_PASSWORD"}, Timeout: 5 * time.Second,
+			Elements: elements{"mgdenoise": {"strength": "1.5"}, "mgflow": flow("door:0,0,0.5,1;yard:0.5,0 1,0 0.8,1", "fast")},
+			Serve:    true, Record: &Record{Folder: "testdata/recordings", Segment: 5 * time.Minute, Keep: 72 * time.Hour},
+		}, {
+			Name: "garage", URL: &url.URL{Scheme: "rtsp", Host: "192.0.2.11:8554", Path: "/sub"},
+			Login: Login{User: "viewer", file: "testdata/secrets/garage"}, Timeout: 3 * time.Second,
+			Elements: elements{"mgflow": flow("ramp:0,0.5,1,1", "balanced"), "eigenmatch": {"model": "testdata/gate.eigen", "hold-time": "500000000"}},
+		}, {
+			Name: "lane", URL: &url.URL{Scheme: "http", Host: "192.0.2.12", Path: "/video.mjpg"}, Timeout: 3 * time.Second,
+			Elements: elements{"mgflow": {"zones": "all:0,0,1,1", "preset": "fast", "grid-size": "8"}},
+		}},
+		MQTT: &MQTT{
+			URL: &url.URL{Scheme: "mqtt", Host: "192.0.2.2:1883"}, Login: Login{User: "mgvision", file: "/run/secrets/mqtt"},
+			Name: "house", Discovery: true, Snapshots: true,
+		},
+		RTSP: RTSP{Listen: "0.0.0.0:8554", Login: Login{User: "player", env: "PLAYER_PASSWORD"}},
+	}
+	content, err := os.ReadFile("testdata/version1.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	plain := string(content)
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(plain)
+	for name, saved := range map[string]string{
+		"plain": plain, "BOM and CRLF": "\uFEFF" + strings.ReplaceAll(plain, "\n", "\r\n"), "UTF-16": wide, "markers": "---\n" + plain + "---\n",
+	} {
+		if got, err := read(saved); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%s: got %+v, %v", name, got, err)
+		}
+	}
+}
+
+func TestFaultsGetTheirLineAndNoPassword(t *testing.T) {
+	const start = "version: 1\ncameras:\n  a:\n"
+	const camera = start + "    url: rtsp://host/\n"
+	for content, want := range map[string]string{
+		"":                                       "is empty",
+		"cameras:":                               "no version",
+		"new: 1\nversion: 2":                     "line 2: this mgvision reads version 1",
+		"version: 1":                             "no cameras",
+		"version: 1\ncameras: [a]":               "line 2: expected lines of key: value",
+		start:                                    "line 3: the camera a has no url",
+		start + "    url: rtsp://u:1#secret@h/":  "line 4: the URL is not",
+		start + "    url: rtsp://u:secret/x@h/":  "line 4: the URL is not",
+		start + "    url: u:secret@h":            "line 4: the URL is not",
+		camera + "    password: secret":          `line 5: unknown key "password"`,
+		camera + "    password-env: secret":      "a password needs a user",
+		camera + "    mgflow:\n      colour: 1":  "line 6: no such property",
+		camera + "    mgflow: {zones: [1]}":      "line 5: expected one value",
+		camera + "    timeout: 5":                "line 5: expected a time",
+		camera + "    serve: perhaps":            "line 5: expected true or false",
+		camera + "    record: {}":                "line 5: record has no folder",
+		camera + "  a: {}":                       `line 5: "a" is already on line 3`,
+		camera + "  caf\xe9: {}":                 "line 5: not UTF-8",
+		camera + "    user:\u00A0a":              "line 5: a no-break space",
+		camera + "\tuser: a":                     "indent with spaces",
+		camera + "mqtt: {url: 'ftp://secret@h'}": "line 5: mqtt needs a url",
+		camera + "rtsp: &r {<<: *r, port: 1}":    `line 5: unknown key "port"`,
+		camera + "---\nversion: 1":               "a second document",
+	} {
+		if _, err := read(content); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%q: got %v, want %s", content, err, want)
+		}
+	}
+}
+
+func TestPasswordSources(t *testing.T) {
+	t.Setenv("CAMERA_PASSWORD", "a b")
+	file := filepath.Join(t.TempDir(), "password")
+	if err := os.WriteFile(file, []byte("\uFEFFa b\r\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	var c Config
+	if err := c.AddURL("rtsp://u:a%20b@host/", nil); err != nil || c.Cameras[0].URL.String() != "rtsp://host/" {
+		t.Fatal(c, err)
+	}
+	for _, login := range []Login{{env: "CAMERA_PASSWORD"}, {file: file}, c.Cameras[0].Login} {
+		if got, err := login.Password(); got != "a b" || err != nil {
+			t.Errorf("%+v: got %q, %v", login, got, err)
+		}
+	}
+	for _, login := range []Login{{env: "CAMERA_NOTHING"}, {file: file + "x"}} {
+		if _, err := login.Password(); err == nil {
+			t.Errorf("%+v has a password", login)
+		}
+	}
+}
+
+func TestANewShardTakesOnlyItsShare(t *testing.T) {
+	const cameras = 2000
+	for count := 1; count < 8; count++ {
+		moved := 0
+		for i := range cameras {
+			name := fmt.Sprint("camera ", i)
+			if before, after := ShardOf(name, count), ShardOf(name, count+1); after == count {
+				moved++
+			} else if after != before {
+				t.Fatalf("%s moved from shard %d to %d", name, before, after)
+			}
+		}
+		if fair := cameras / (count + 1); moved < fair*8/10 || moved > fair*12/10 {
+			t.Errorf("shard %d took %d cameras, for a share of %d", count, moved, fair)
+		}
+	}
+	if got := [3]int{ShardOf("door", 100), ShardOf("yard", 100), ShardOf("lane", 100)}; got != [3]int{64, 80, 96} {
+		t.Errorf("the hash has changed: %v", got)
+	}
+}

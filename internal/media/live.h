@@ -1,0 +1,17 @@
+#include <gst/app/app.h>
+#include <gst/video/video.h>
+
+// What the streaming threads of a live pipeline count.
+typedef struct {
+  guint64 arrived, dropped, processed;
+  GstClockTime latest; // the timestamp of the last frame that arrived
+} MgTally;
+
+// Sets up a uridecodebin to feed its video to the element first, and takes over settings, which are
+// properties for its source. The tally of the frames between queue and sink lives as long as queue.
+MgTally *mg_live_attach(GstElement *decoder, GstStructure *settings, GstElement *first, GstElement *queue,
+                        GstElement *sink);
+MgTally mg_live_read(MgTally *tally);
+
+// Returns the last frame of a sink as a JPEG, or NULL.
+GstSample *mg_live_snapshot(GstElement *sink);
