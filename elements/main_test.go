@@ -36,7 +36,8 @@ type subject struct {
 }
 
 var subjects = []subject{
-	{factory: "mgdenoise"},
+	{factory: "mgdenoise", up: 16 << 10, down: 16 << 10, waits: 1},
+	{factory: "mgdenoise", options: "temporal=false"},
 	{factory: "mgflow", readsOnly: true, up: 28 << 10, down: 4 << 10},
 	{factory: "mgflow", options: "output=color", up: 28 << 10, down: 4 << 10, waits: 1},
 	{factory: "eigenmatch", required: "model=../internal/eigen/testdata/version1.eigen", readsOnly: true},

@@ -141,23 +141,27 @@ func shotNoise(blocks []compute.Block, sigma float64) estimate {
 	level := meanLevel(blocks)
 	slices.SortFunc(blocks, func(a, b compute.Block) int { return cmp.Compare(a.Mean, b.Mean) })
 	// Weighted least squares. One light point at the origin decides a picture that has one brightness.
-	var w, x, y, xx, xy float64
+	var w, x, y, xx, xy, slant float64
 	for i := range ranges {
 		quiet := quietest(blocks[i*len(blocks)/ranges:(i+1)*len(blocks)/ranges], 0.25)
 		at, variance := meanLevel(quiet), average(quiet, power)[2]+tiny
 		weight := 1 / (variance * variance)
+		slant += average(quiet, power)[1] / variance / ranges
 		w, x, y, xx, xy = w+weight, x+weight*at, y+weight*variance, xx+weight*at*at, xy+weight*at*variance
 	}
 	x, y, xx, xy = x/(1.002*w), y/(1.002*w), xx/(1.002*w), xy/(1.002*w)
 	slope := max((xy-x*y)/(xx-x*x+tiny), 0)
 	variance := max(y+slope*(level-x), y/4)
 	e := estimate{slope: slope / variance, base: 1 - slope*level/variance}
+	// A detector's bandwidth or an export's resampling leaves the noise weaker in the high band than below.
+	middle := variance * (1 + ramp(slant, 2, 3)*(min(slant, 5)-1))
+	e.variance, e.coarse = bands{middle, middle, variance}.total(), middle
 	if sigma >= 0 {
-		variance = sigma * sigma
+		e.variance, e.coarse = sigma*sigma, sigma*sigma*middle/e.variance
 	}
 	flatten(blocks, e.slope, e.base)
-	share := average(blocks, func(b *compute.Block) bands { return bands{min(variance/(power(b)[1]+tiny), 1)} })[0]
-	e.lambda, e.variance, e.coarse = 0.85*math.Sqrt(variance)*share, variance, variance
+	share := average(blocks, func(b *compute.Block) bands { return bands{min(e.coarse/(power(b)[1]+tiny), 1)} })[0]
+	e.lambda = 0.85 * math.Sqrt(e.coarse) * share
 	return e
 }
 
