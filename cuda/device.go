@@ -21,9 +21,10 @@ type device struct {
 	stream  *driver.Stream
 	blocks  map[compute.Addr]bool
 
-	staging staging
-	program program
-	job     *[maxJobBytes / 8]uint64 // of the launch in progress; apart, since C may see no Go pointer
+	staging  staging
+	program  program
+	progress compute.Addr             // of a relay
+	job      *[maxJobBytes / 8]uint64 // of the launch in progress; apart, since C may see no Go pointer
 
 	busy    bool // work was queued since the last wait
 	failure error

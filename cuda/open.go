@@ -92,7 +92,8 @@ func start(gpu GPU, context driver.Context, release func()) (Device, error) {
 		d.stream, err = context.NewStream()
 	}
 	if err = gpu.blame(err); err == nil {
-		d.program.addr, err = d.Alloc(programBytes)
+		d.program.addr, err = d.Alloc(programBytes + progressBytes)
+		d.progress = d.program.addr.Add(programBytes)
 	}
 	if err != nil {
 		d.Close()

@@ -68,6 +68,10 @@ func (d *device) RestrictTV(job compute.TVLinearization) {
 }
 
 func (d *device) Relax(job compute.Relaxation) {
+	if job.Smoother.Lexicographic() {
+		d.relaxInOrder(job)
+		return
+	}
 	halo := compute.RoundUp(job.Sweeps, 2)
 	if job.Smoother == compute.RedBlack {
 		halo = 2 * job.Sweeps

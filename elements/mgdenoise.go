@@ -37,6 +37,10 @@ var denoiseClass = &class[denoiseSettings]{
 		enumeration("smoother", "How the solver relaxes each grid", "MgDenoiseSmoother", choices{
 			compute.RedBlack: {Nick: "red-black", Description: "Over-relaxed red-black Gauss-Seidel, the fastest"},
 			compute.Jacobi:   {Nick: "jacobi", Description: "Damped Jacobi, as in Grossauer and Thoman"},
+
+			compute.SlidingWindow: {Nick: "sliding-window", Description: "Gauss-Seidel in reading order, with a worker for each sweep"},
+			compute.TiledWindow:   {Nick: "tiled-window", Description: "The same result, with the rows of a window running together"},
+			compute.Asynchronous:  {Nick: "asynchronous", Description: "The same result, with a worker for each window of rows"},
 		}, func(s *denoiseSettings) *compute.Smoother { return &s.Smoother }),
 		integer("cycles", "V-cycles a frame; -1 takes the preset's",
 			-1, 1000, func(s *denoiseSettings) *int { return &s.Cycles }),

@@ -13,7 +13,7 @@ import (
 
 func TestDenoiseEveryPresetAndSmoother(t *testing.T) {
 	clean := ct.Shapes(ct.Size(160, 120))
-	for _, options := range []string{"", "preset=fast", "preset=best", "smoother=jacobi", "cycles=2", "sigma=15"} {
+	for _, options := range []string{"", "preset=fast", "preset=best", "smoother=jacobi", "smoother=asynchronous", "cycles=2", "sigma=15"} {
 		h := gsttest.New(t, "mgdenoise backend=cpu temporal=false "+options)
 		out := h.Push(gsttest.Picture("NV12", ct.Noisy(clean, 15, 1)))
 		if rms, sigma := ct.RMS(out.Color(0), clean), h.Stats("mgdenoise")["sigma"].(float64); rms > 7 || math.Abs(sigma-15) > 1.5 {

@@ -16,6 +16,8 @@ enum {
   PROJECTED_RUN = 8192, // samples of one row that a warp multiplies
   ACCUMULATION_HALO = 2,
   RESTRICTION_HALO = 2, // one sample for the neighbours, and one to stay even
+  FRONT_LANES = 32,     // the most rows in the window of a wavefront
+  FRONT_SPAN = 32,      // diagonals of it that a block holds at once
 };
 
 enum { STEP_RELAX, STEP_RESTRICT, STEP_RESTRICT_TV };

@@ -5,6 +5,7 @@
 #include "pixel.h"
 #include "program.h"
 #include "scale.h"
+#include "seidel.h"
 #include "temporal.h"
 #include "tv.h"
 

@@ -26,6 +26,10 @@ type Smoother int
 const (
 	RedBlack Smoother = iota // samples with an even x+y, then the others
 	Jacobi                   // all at once
+	// In reading order, by three parallel schedules; see Relay.
+	SlidingWindow
+	TiledWindow
+	Asynchronous
 )
 
 // CoarseConductance multiplies the two fine conductances that a coarse one replaces. At 1 the
@@ -35,7 +39,8 @@ const CoarseConductance = 0.625
 
 // LinearOps work on linear systems.
 type LinearOps interface {
-	// Relax runs sweeps of x += Omega·residual/diagonal.
+	// Relax runs sweeps of x += Omega·residual/diagonal. The lexicographic smoothers work in place:
+	// their Out is of adjacent floats, and may be X.
 	Relax(Relaxation)
 	// Restrict writes the system of half the size whose solution corrects X. It sums masses and
 	// residuals over 2×2 samples, and inherits conductances as CoarseConductance says.
@@ -50,6 +55,7 @@ type Relaxation struct {
 	Correction Plane // of half the size, added to the start; may be absent
 	Smoother   Smoother
 	Sweeps     int // 0 to MaxSweeps
+	Window     int // the most rows in a lexicographic smoother's window; 0 leaves it to the device
 	Omega      float32
 }
 

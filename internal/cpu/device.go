@@ -25,6 +25,7 @@ type Device struct {
 	kernels *C.Kernels
 	threads int
 	batch   *batch
+	seidel  *seidel
 
 	// The operation in progress.
 	kernel *C.Kernel
@@ -43,7 +44,7 @@ func NewWith(instructionSet string) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Device{kernels: kernels, threads: Cores()}
+	d := &Device{kernels: kernels, threads: Cores(), seidel: newSeidel(kernels)}
 	d.batch = newBatch(d.runTile)
 	return d, nil
 }

@@ -17,6 +17,8 @@ FORMULA real max_real(real a, real b) { return _mm256_max_ps(a, b); }
 FORMULA real rsqrt_fast(real x) { return _mm256_rsqrt_ps(x); }
 FORMULA real rcp_fast(real x) { return _mm256_rcp_ps(x); }
 FORMULA float sqrt_float(float x) { return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(x))); }
+FORMULA real fused(real a, real b, real c) { return _mm256_fmadd_ps(a, b, c); }
+FORMULA float fused_float(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 FORMULA int all_lanes(ints mask) { return _mm256_movemask_ps((real)mask) == 0xff; }
 FORMULA real permute(real values, ints lanes) { return _mm256_permutevar8x32_ps(values, (__m256i)lanes); }
 

@@ -18,6 +18,8 @@ FORMULA real max_real(real a, real b) { return _mm512_max_ps(a, b); }
 FORMULA real rsqrt_fast(real x) { return _mm512_rsqrt14_ps(x); }
 FORMULA real rcp_fast(real x) { return _mm512_rcp14_ps(x); }
 FORMULA float sqrt_float(float x) { return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(x))); }
+FORMULA real fused(real a, real b, real c) { return _mm512_fmadd_ps(a, b, c); }
+FORMULA float fused_float(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 FORMULA int all_lanes(ints mask) { return _mm512_movepi32_mask((__m512i)mask) == 0xffff; }
 FORMULA real permute(real values, ints lanes) { return _mm512_permutexvar_ps((__m512i)lanes, values); }
 

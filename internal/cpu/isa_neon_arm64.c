@@ -8,6 +8,8 @@
 FORMULA real min_real(real a, real b) { return vminnmq_f32(a, b); }
 FORMULA real max_real(real a, real b) { return vmaxnmq_f32(a, b); }
 FORMULA float sqrt_float(float x) { return vget_lane_f32(vsqrt_f32(vdup_n_f32(x)), 0); }
+FORMULA real fused(real a, real b, real c) { return vfmaq_f32(c, a, b); }
+FORMULA float fused_float(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 FORMULA int all_lanes(ints mask) { return vminvq_u32((uint32x4_t)mask) != 0; }
 
 FORMULA real permute(real values, ints lanes) {

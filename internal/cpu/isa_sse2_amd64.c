@@ -10,6 +10,8 @@ FORMULA real max_real(real a, real b) { return _mm_max_ps(a, b); }
 FORMULA real rsqrt_fast(real x) { return _mm_rsqrt_ps(x); }
 FORMULA real rcp_fast(real x) { return _mm_rcp_ps(x); }
 FORMULA float sqrt_float(float x) { return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(x))); }
+FORMULA real fused(real a, real b, real c) { return a * b + c; }
+FORMULA float fused_float(float a, float b, float c) { return a * b + c; }
 FORMULA int all_lanes(ints mask) { return _mm_movemask_ps((real)mask) == 0xf; }
 
 FORMULA real permute(real values, ints lanes) {

@@ -39,7 +39,7 @@ typedef struct {
 typedef struct {
   System system;
   Plane out, x, correction;
-  long smoother, sweeps;
+  long smoother, sweeps, window;
   float omega;
 } Relaxation;
 

@@ -12,6 +12,9 @@ typedef struct {
 // A multiple of 12, so that no two tiles share a word of v210 or a coarse sample.
 enum { TILE_WIDTH = 480 };
 
+// The most rows in the window of a wavefront. With those around it they fill whole vectors.
+enum { FRONT_WINDOW = 48 - MAX_SWEEPS - 1 };
+
 typedef void Kernel(const void *job, Tile tile);
 
 typedef struct {
@@ -19,6 +22,7 @@ typedef struct {
   Kernel *tally_noise, *conclude_noise;
   Kernel *smooth_tv, *freeze_tv, *restrict_tv;
   Kernel *relax, *restrict_system;
+  Kernel *seidel_start, *seidel_rows, *seidel_front;
   Kernel *halve, *blur, *resample, *median, *warp;
   Kernel *survey_light, *refine, *search, *motion_tensors, *jacobi_flow;
   Kernel *wheel, *arrows;

@@ -4,6 +4,7 @@
 #include "loop_tv.h"
 #include "loop_linear.h"
 #include "loop_restrict.h"
+#include "loop_seidel.h"
 #include "loop_scale.h"
 #include "loop_point.h"
 #include "loop_flow.h"
@@ -20,6 +21,9 @@ const Kernels KERNELS = {
     .restrict_tv = restrict_tv_tile,
     .relax = relax_tile,
     .restrict_system = restrict_tile,
+    .seidel_start = seidel_start_tile,
+    .seidel_rows = seidel_rows_tile,
+    .seidel_front = seidel_front_tile,
     .halve = halve_tile,
     .blur = blur_tile,
     .resample = resample_tile,

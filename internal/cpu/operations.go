@@ -31,6 +31,10 @@ func (d *Device) RestrictTV(job compute.TVLinearization) {
 
 // Relax implements compute.LinearOps.
 func (d *Device) Relax(job compute.Relaxation) {
+	if job.Smoother.Lexicographic() {
+		d.relaxInOrder(job)
+		return
+	}
 	run(d, d.kernels.relax, job, d.strips(job.Mass.Size(), 2*job.Sweeps))
 }
 

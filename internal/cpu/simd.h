@@ -64,6 +64,8 @@ FORMULA real max_real(real a, real b);
 FORMULA real rsqrt_fast(real x); // to 11 bits or more; zero at infinity
 FORMULA real rcp_fast(real x);   // to 11 bits or more
 FORMULA float sqrt_float(float x);
+FORMULA real fused(real a, real b, real c); // a·b + c, rounded once where the instruction set can
+FORMULA float fused_float(float a, float b, float c);
 FORMULA int all_lanes(ints mask);
 FORMULA real permute(real values, ints lanes); // lanes from 0 to LANES − 1
 // Multiplies 2·LANES bytes with sign by as many 16-bit words, and adds two products into each lane.

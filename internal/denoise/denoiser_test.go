@@ -74,7 +74,10 @@ func TestEveryFormatIsDenoisedAtItsOwnDepth(t *testing.T) {
 func TestAwkwardSizes(t *testing.T) {
 	for _, size := range []compute.Size{ct.Size(1, 1), ct.Size(2, 1), ct.Size(10, 10), ct.Size(65, 63), ct.Size(1920, 8), ct.Size(3, 500)} {
 		for _, format := range []string{"I420", "v210", "RGB"} {
-			for _, settings := range []Settings{withSigma(10), {Strength: 50, ChromaStrength: 1, Sigma: 10, Smoother: compute.Jacobi}} {
+			for _, settings := range []Settings{
+				withSigma(10), {Strength: 50, ChromaStrength: 1, Sigma: 10, Smoother: compute.Jacobi},
+				{Strength: 50, ChromaStrength: 1, Sigma: 10, Smoother: compute.Asynchronous},
+			} {
 				r := ct.New(t)
 				in := r.Frame(format, size, func(_ int, size compute.Size) grid.Grid { return ct.Flat(size, 77) })
 				in.Interlaced = settings.Strength == 1
@@ -247,12 +250,12 @@ func TestCleanGraphicsPassUnchanged(t *testing.T) {
 }
 
 func TestAFrameAllocatesNothing(t *testing.T) {
-	for _, settings := range []Settings{Defaults(), {Strength: 4, ChromaStrength: 1, Smoother: compute.Jacobi}} {
+	for _, settings := range []Settings{Defaults(), {Strength: 4, ChromaStrength: 1, Smoother: compute.Jacobi}, {Strength: 1, Smoother: compute.Asynchronous}} {
 		r := ct.New(t)
 		in := noisyFrame(r, compute.FormatNamed("RGBA"), ct.Size(320, 200), 10)
 		s := newStream(r, in)
 		if allocations := testing.AllocsPerRun(10, func() { s.push(in, settings) }); allocations != 0 {
-			t.Errorf("%g allocations a frame", allocations)
+			t.Errorf("%+v: %g allocations a frame", settings, allocations)
 		}
 	}
 }

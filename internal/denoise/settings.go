@@ -83,8 +83,10 @@ func (s Settings) plan(strength float64, size compute.Size, onMean bool) plan {
 		p.Cycle = multigrid.Cycle{Levels: min(2+doublings, multigrid.Depth(size, 1)), Pre: 2, Post: 2, Coarsest: 4}
 		p.cycles = max(effort.cycles+compute.CeilDiv(doublings, 2), 1)
 	}
-	if s.Smoother != compute.RedBlack {
+	if s.Smoother == compute.Jacobi {
 		p.cycles *= 3 // with frozen diffusivities and little over-relaxation
+	} else if s.Smoother.Lexicographic() {
+		p.cycles = max(p.cycles+2*effort.cycles+1, 3) // frozen too; these end about as near as red-black
 	}
 	if s.Cycles > 0 {
 		p.cycles = s.Cycles

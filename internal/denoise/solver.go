@@ -10,6 +10,7 @@ const (
 	fineOmega   = 1.55
 	coarseOmega = 1.2
 	jacobiOmega = 0.8
+	frozenOmega = 1.3 // of the lexicographic smoothers on the finest grid
 )
 
 // solver minimises the ROF energy of one plane at a time; it is a multigrid.Problem.
@@ -143,6 +144,8 @@ func (s *solver) relax(level int, out compute.Plane, sweeps int) {
 	l, omega := &s.levels[level], float32(coarseOmega)
 	if s.smoother == compute.Jacobi {
 		omega = jacobiOmega
+	} else if s.smoother.Lexicographic() && level == 0 {
+		omega = frozenOmega
 	}
 	s.device.Relax(compute.Relaxation{
 		System: s.system(level), Out: out, X: l.x, Correction: l.correction,

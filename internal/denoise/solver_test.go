@@ -10,7 +10,10 @@ import (
 	"github.com/mgvision/mgvision/internal/oracle"
 )
 
-var smoothers = map[string]compute.Smoother{"red-black": compute.RedBlack, "jacobi": compute.Jacobi}
+var smoothers = map[string]compute.Smoother{
+	"red-black": compute.RedBlack, "jacobi": compute.Jacobi,
+	"sliding-window": compute.SlidingWindow, "tiled-window": compute.TiledWindow, "asynchronous": compute.Asynchronous,
+}
 
 // experiment is one ROF problem with noise of deviation 25.
 type experiment struct {
@@ -87,6 +90,24 @@ func TestPresetsComeCloserInTurn(t *testing.T) {
 		for preset, bound := range []float64{Fast: 5, Balanced: 1.5, Best: 0.25} {
 			if rms := ct.RMS(e.solve(Settings{Preset: Preset(preset)}), solution); rms > bound {
 				t.Errorf("preset %d at strength %g ends %.2f from the solution, want at most %g", preset, strength, rms, bound)
+			}
+		}
+	}
+}
+
+func TestSchedulesGiveOnePictureAsGoodAsRedBlacks(t *testing.T) {
+	for _, strength := range []float64{1, 4, 16} {
+		e := newExperiment(t, ct.Size(128, 96), strength)
+		solution := e.solve(Settings{Preset: Best, Cycles: 40})
+		for _, preset := range []Preset{Fast, Balanced, Best} {
+			want, got := ct.RMS(e.solve(Settings{Preset: preset}), solution), e.solve(Settings{Preset: preset, Smoother: compute.SlidingWindow})
+			if rms := ct.RMS(got, solution); rms > want+0.05 {
+				t.Errorf("preset %d at strength %g ends %.2f from the solution, and red-black %.2f", preset, strength, rms, want)
+			}
+			for _, smoother := range []compute.Smoother{compute.TiledWindow, compute.Asynchronous} {
+				if rms := ct.RMS(e.solve(Settings{Preset: preset, Smoother: smoother}), got); rms != 0 {
+					t.Errorf("preset %d at strength %g: smoother %d is %g from the sliding window", preset, strength, smoother, rms)
+				}
 			}
 		}
 	}

@@ -42,6 +42,11 @@ func (s system) sweep(u grid.Grid, smoother compute.Smoother, omega float64) gri
 	case compute.RedBlack:
 		step(func(x, y int) bool { return (x+y)%2 == 0 })
 		step(func(x, y int) bool { return (x+y)%2 == 1 })
+	case compute.SlidingWindow, compute.TiledWindow, compute.Asynchronous:
+		u.Each(func(x, y int, old float64) {
+			residual, diagonal := s.equation(u, x, y)
+			u.Set(x, y, old+omega*residual/diagonal)
+		})
 	}
 	return u
 }

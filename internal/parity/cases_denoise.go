@@ -110,7 +110,10 @@ func linearCases() []Case {
 	var cases []Case
 	for _, size := range sizes {
 		name := fmt.Sprintf("%dx%d", size.Width, size.Height)
-		for smoother, smootherName := range []string{compute.RedBlack: "red-black", compute.Jacobi: "jacobi"} {
+		for smoother, smootherName := range []string{
+			compute.RedBlack: "red-black", compute.Jacobi: "jacobi",
+			compute.SlidingWindow: "sliding-window", compute.TiledWindow: "tiled-window", compute.Asynchronous: "asynchronous",
+		} {
 			cases = append(cases, Case{fmt.Sprintf("relax/%s/%s", name, smootherName), size == quickSize,
 				func(b *bench) { relax(b, size, compute.Smoother(smoother)) }})
 		}

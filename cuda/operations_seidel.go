@@ -1,0 +1,45 @@
+//go:build cuda
+
+package cuda
+
+// #include "kernels/geometry.h"
+import "C"
+
+import "github.com/mgvision/mgvision/internal/compute"
+
+var lexicographic = [...]kernel{
+	compute.SlidingWindow: declare("sliding_window", C.THREADS),
+	compute.TiledWindow:   declare("tiled_window", C.THREADS),
+	compute.Asynchronous:  declare("asynchronous", C.THREADS),
+}
+
+// relay is the Relay of kernels/seidel.h.
+type relay struct {
+	compute.Relaxation
+	compute.Relay
+	progress compute.Addr
+}
+
+// progressBytes holds a ticket counter, and one for each runner when a window is a single row.
+const progressBytes = 4 * (compute.MaxSide + compute.MaxSweeps)
+
+func (d *device) relaxInOrder(job compute.Relaxation) {
+	if err := job.Check(); err != nil {
+		d.note(err)
+		return
+	}
+	if !job.InPlace() {
+		start := job
+		start.Smoother, start.Sweeps = compute.Jacobi, 0
+		d.Relax(start)
+	}
+	if job.Sweeps == 0 {
+		return
+	}
+	rows := C.FRONT_LANES
+	if job.Smoother == compute.SlidingWindow {
+		rows = 4 // the last sweep starts ten windows late
+	}
+	plan := job.Relay(compute.MaxSweeps, rows, C.FRONT_SPAN)
+	launch(d, lexicographic[job.Smoother], relay{job, plan, d.progress}, compute.Size{Width: plan.Runners, Height: 1})
+}
