@@ -5,7 +5,11 @@
 #include "kernels.h"
 
 #define FORMULA static inline __attribute__((always_inline))
+#ifdef __SANITIZE_ADDRESS__
+#define UNROLL // unrolled and instrumented, the loops take minutes to compile
+#else
 #define UNROLL _Pragma("GCC unroll 64")
+#endif
 #define ALIGNED __attribute__((aligned(64)))
 
 typedef float real __attribute__((vector_size(4 * LANES)));

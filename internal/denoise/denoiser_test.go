@@ -254,6 +254,7 @@ func TestAFrameAllocatesNothing(t *testing.T) {
 		r := ct.New(t)
 		in := noisyFrame(r, compute.FormatNamed("RGBA"), ct.Size(320, 200), 10)
 		s := newStream(r, in)
+		s.push(in, settings) // the second frame sets up the flow
 		if allocations := testing.AllocsPerRun(10, func() { s.push(in, settings) }); allocations != 0 {
 			t.Errorf("%+v: %g allocations a frame", settings, allocations)
 		}

@@ -28,6 +28,9 @@ const (
 // believed is the confidence from which a vector counts. Noise alone stays below it.
 const believed = 70
 
+// doubt is how much further a vector must reach, since noise pushes the flow about more on a faint texture.
+func doubt(confidence float32) float64 { return max(math.Pow(180/float64(confidence), 2), 1) }
+
 // markMoving finds the cells that move against the camera by more than the flow's errors explain.
 func (d *Detector) markMoving(t *flow.Thumbnail, summary flow.Summary, sensitivity float64) {
 	place := func(i int) (x, y float64) {
@@ -56,7 +59,7 @@ func (d *Detector) markMoving(t *flow.Thumbnail, summary flow.Summary, sensitivi
 		if at.ignored || d.cells[at.target].ignored || at.u*at.u+at.v*at.v < least*least {
 			continue
 		}
-		if at.state = doubtful; t.Confidence[i] >= believed {
+		if at.state = doubtful; t.Confidence[i] >= believed && math.Hypot(at.u, at.v) >= least*doubt(t.Confidence[i]) {
 			at.state = moving
 		}
 	}
