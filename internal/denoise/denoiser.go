@@ -58,6 +58,7 @@ func New(device compute.Device, format *compute.Format, size compute.Size) (*Den
 func (d *Denoiser) Close() { d.arena.Release() }
 
 // Process issues the work that denoises in to out. Both are ready when the device's Wait returns.
+// With a history or a model other than Gaussian, it also waits once itself.
 func (d *Denoiser) Process(out, in *compute.Frame, s Settings) (err error) {
 	keepsChroma := s.ChromaStrength == 0 && d.format.Model == compute.YUV
 	for plane := range d.format.Planes() {

@@ -59,9 +59,6 @@ func (p *Pyramid) Build(in compute.Plane, full float32, finest int) error {
 	return nil
 }
 
-// Level returns one level of what was last built.
-func (p *Pyramid) Level(level int) compute.Plane { return p.levels[level] }
-
 // noiseShare returns the share of white noise's deviation that a level keeps.
 func noiseShare(level int) float32 {
 	if level == 0 {
