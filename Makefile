@@ -1,6 +1,6 @@
 # A thin front to Meson and to scripts/. Each target installs what it needs.
 
-.PHONY: all run test lint check-deploy bench-cameras gpu-bundle install clean
+.PHONY: all run test lint check-deploy bench bench-cameras gpu-bundle install clean
 
 all:
 	@scripts/setup build
@@ -25,6 +25,10 @@ lint: all
 check-deploy:
 	@scripts/setup deploy
 	@scripts/check-deploy
+
+bench: all
+	@scripts/setup bench
+	@/usr/bin/python3 -m bench $(BENCHFLAGS)
 
 DURATION = 10m
 bench-cameras: all
