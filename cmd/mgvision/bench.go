@@ -1,89 +1,127 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/mgvision/mgvision/cuda"
+	"github.com/mgvision/mgvision/internal/bench"
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/cpu"
-	"github.com/mgvision/mgvision/internal/poisson"
 )
 
 func benchCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "bench",
-		Usage:     "time sequential Gauss-Seidel, each smoother and multigrid on Poisson's equation",
-		ArgsUsage: "poisson",
+		Usage:     "time each element's presets on this machine",
+		ArgsUsage: "[poisson]",
+		Description: "The frames are made up, and already in the device's memory. With poisson, it instead times\n" +
+			"sequential Gauss-Seidel, each smoother and multigrid on Poisson's equation.",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "backend", Value: "cpu", Usage: "run on `DEVICE`, cpu or cuda"},
-			&cli.IntSliceFlag{Name: "sizes", Value: cli.NewIntSlice(128, 256, 512, 768), Usage: "solve squares with these `SIDES`, separated by commas"},
+			&cli.StringFlag{Name: "backend", Value: "auto", Usage: "run on `DEVICE`: auto, cpu or cuda"},
+			&cli.IntFlag{Name: "cuda-device-id", Value: -1, Usage: "take GPU `N`; -1 is the least used"},
+			&cli.IntFlag{Name: "n-threads", Usage: "use at most `N` threads of the CPU", DefaultText: "every core"},
+			&cli.StringFlag{Name: "size", Value: "1920x1080", Usage: "time frames of `WxH`"},
+			&cli.StringFlag{Name: "format", Value: "I420", Usage: "time frames of that `FORMAT`, such as NV12, v210 or RGB"},
+			&cli.DurationFlag{Name: "duration", Value: time.Second, Usage: "time each row for this `LONG`"},
+			&cli.IntSliceFlag{
+				Name: "sizes", Value: cli.NewIntSlice(128, 256, 512, 768),
+				Usage: "with poisson, solve squares with these `SIDES`, separated by commas",
+			},
 		},
 		Action: runBench,
 	}
 }
 
+// benchmark prints its results on a device with that description.
+type benchmark func(device compute.Device, name string) error
+
 func runBench(c *cli.Context) error {
-	if c.NArg() != 1 || c.Args().First() != "poisson" {
-		return misuse(c, "bench takes one argument, poisson")
+	prepare, foreign := elementBench, []string{"sizes"}
+	if c.NArg() == 1 && c.Args().First() == "poisson" {
+		prepare, foreign = poissonBench, []string{"size", "format", "duration"}
+	} else if c.NArg() > 0 {
+		return misuse(c, "bench takes no argument but poisson")
 	}
-	for _, side := range c.IntSlice("sizes") {
-		if err := poisson.CheckSide(side); err != nil {
-			return misuse(c, "%v", err)
+	for _, flag := range foreign {
+		if c.IsSet(flag) {
+			return misuse(c, "--%s does not apply to %s", flag, strings.TrimSpace("bench "+c.Args().First()))
 		}
 	}
-	device, name, release, err := openBackend(c)
+	run, err := prepare(c)
+	if err != nil {
+		return misuse(c, "%v", err)
+	}
+	return onBackend(c, run)
+}
+
+// onBackend runs a benchmark on the device that the flags ask for.
+func onBackend(c *cli.Context, run benchmark) error {
+	backend, threads := c.String("backend"), c.Int("n-threads")
+	switch {
+	case backend != "auto" && backend != "cpu" && backend != "cuda":
+		return misuse(c, "backend cannot be %q; give auto, cpu or cuda", backend)
+	case threads < 0:
+		return misuse(c, "n-threads cannot be %d; give 0 or more", threads)
+	case backend != "cpu":
+		gpu, err := cuda.Open(c.Int("cuda-device-id"))
+		if err == nil {
+			defer gpu.Close()
+			return run(gpu, fmt.Sprintf("GPU %d (%s)", gpu.GPU().ID, gpu.GPU().Name))
+		}
+		if backend == "cuda" {
+			return err
+		}
+	}
+	device, err := cpu.New()
 	if err != nil {
 		return err
 	}
-	defer release()
-	return benchPoisson(c, device, name)
+	if threads == 0 || threads > cpu.Cores() {
+		threads = cpu.Cores()
+	}
+	device.SetThreads(threads)
+	return run(device, fmt.Sprintf("the CPU (%s, %s)", cpu.InstructionSet(), count(threads, "thread")))
 }
 
-// openBackend returns the device that the flag asks for, its description, and what releases it.
-func openBackend(c *cli.Context) (compute.Device, string, func(), error) {
-	switch backend := c.String("backend"); backend {
-	case "cpu":
-		device, err := cpu.New()
-		return device, fmt.Sprintf("the CPU (%s, threads: %d)", cpu.InstructionSet(), cpu.Cores()), func() {}, err
-	case "cuda":
-		device, err := cuda.Open(-1)
-		if err != nil {
-			return nil, "", nil, err
-		}
-		return device, fmt.Sprintf("GPU %d (%s)", device.GPU().ID, device.GPU().Name), device.Close, nil
-	default:
-		return nil, "", nil, misuse(c, "backend cannot be %q; give cpu or cuda", backend)
+// elementBench checks the flags of a plain "bench", and returns what runs it.
+func elementBench(c *cli.Context) (benchmark, error) {
+	size, err := parseSize(c.String("size"))
+	if err != nil {
+		return nil, err
 	}
-}
-
-func benchPoisson(c *cli.Context, device compute.Device, name string) error {
-	const (
-		repeatFor = 200 * time.Millisecond
-		heading   = "Poisson's equation to a relative residual of %g on %s.\nThe sequential loops run on one CPU thread.\n"
-		row       = "%5v  %-19s %7v %9s %10s  %s\n"
-	)
-	if _, err := fmt.Fprintf(c.App.Writer, heading, poisson.Tolerance, name); err != nil {
-		return err
+	format := compute.FormatNamed(c.String("format"))
+	if format == nil {
+		return nil, fmt.Errorf("format cannot be %q; gst-inspect-1.0 mgdenoise lists the formats", c.String("format"))
 	}
-	for _, side := range c.IntSlice("sizes") {
-		if _, err := fmt.Fprintf(c.App.Writer, "\n"+row, "size", "method", "sweeps", "residual", "ms", "speed-up"); err != nil {
-			return err
-		}
-		err := poisson.Run(c.Context, device, side, repeatFor, func(r poisson.Result) error {
-			speedUp := "given up"
-			if r.Solved() {
-				speedUp = fmt.Sprintf("%8.2f", r.SpeedUp)
-			}
-			_, err := fmt.Fprintf(c.App.Writer, row, side, r.Method, r.Sweeps,
-				fmt.Sprintf("%.2e", r.Residual), fmt.Sprintf("%.2f", 1e3*r.Time.Seconds()), speedUp)
-			return err
-		})
+	if c.Duration("duration") < 0 {
+		return nil, errors.New("duration cannot be negative")
+	}
+	return func(device compute.Device, name string) error {
+		clip, err := bench.NewClip(device, format, size)
 		if err != nil {
 			return err
 		}
+		defer clip.Close()
+		if _, err := fmt.Fprintf(c.App.Writer, "%dx%d %s on %s\n\n", size.Width, size.Height, format.Name, name); err != nil {
+			return err
+		}
+		return clip.Report(c.Context, c.App.Writer, c.Duration("duration"))
+	}, compute.CheckSize(size)
+}
+
+func parseSize(text string) (size compute.Size, err error) {
+	width, height, _ := strings.Cut(strings.ToLower(text), "x")
+	if size.Width, err = strconv.Atoi(width); err == nil {
+		size.Height, err = strconv.Atoi(height)
 	}
-	return nil
+	if err != nil {
+		return size, fmt.Errorf("size cannot be %q; give a width and a height, such as 640x360", text)
+	}
+	return size, nil
 }

@@ -89,12 +89,6 @@ func measure(out io.Writer, device cuda.Device, o options) error {
 		return err
 	}
 	defer clip.Close()
-	for _, w := range bench.Workloads() {
-		took, err := clip.Time(context.Background(), w, o.duration)
-		if err != nil {
-			return fmt.Errorf("%s: %w", w.Name, err)
-		}
-		_, _ = fmt.Fprintf(out, "  %dx%d NV12  %8.3f ms  %s\n", o.size.Width, o.size.Height, took.Seconds()*1e3, w.Name)
-	}
-	return nil
+	_, _ = fmt.Fprintf(out, "  %dx%d NV12\n", o.size.Width, o.size.Height)
+	return clip.Report(context.Background(), out, o.duration)
 }

@@ -20,7 +20,7 @@ func TestChecksAndTimesEveryCard(t *testing.T) {
 	if err := run(&out, options{true, true, time.Nanosecond, compute.Size{Width: 48, Height: 32}}); err != nil {
 		t.Fatal(err)
 	}
-	if text := out.String(); strings.Count(text, "cases agree") != 2 || strings.Count(text, " ms ") != 2*len(bench.Workloads()) {
+	if text := out.String(); strings.Count(text, "cases agree") != 2 || strings.Count(text, "  mg")+strings.Count(text, "  eigenmatch") != 2*len(bench.Workloads()) {
 		t.Errorf("got\n%s", text)
 	}
 }

@@ -3,6 +3,8 @@ package bench
 
 import (
 	"context"
+	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -64,9 +66,25 @@ func texture(x, y float64) float64 {
 // Close releases the clip's memory.
 func (c *Clip) Close() { c.arena.Release() }
 
-// Time returns the median time that a frame takes, from its first operation to the end of the wait.
+// Report times every workload for about that long, and prints a row for each.
+func (c *Clip) Report(ctx context.Context, out io.Writer, duration time.Duration) error {
+	_, err := fmt.Fprintf(out, "%10s %9s  %s\n", "ms", "frames/s", "element")
+	for _, w := range Workloads() {
+		if err != nil {
+			break
+		}
+		var took time.Duration
+		if took, err = c.time(ctx, w, duration); err != nil {
+			return fmt.Errorf("%s: %w", w.Name, err)
+		}
+		_, err = fmt.Fprintf(out, "%10.3f %9.1f  %s\n", 1e3*took.Seconds(), 1/took.Seconds(), w.Name)
+	}
+	return err
+}
+
+// time returns the median time that a frame takes, from its first operation to the end of the wait.
 // It measures for about that long, and at least three frames.
-func (c *Clip) Time(ctx context.Context, w Workload, duration time.Duration) (time.Duration, error) {
+func (c *Clip) time(ctx context.Context, w Workload, duration time.Duration) (time.Duration, error) {
 	arena := compute.NewArena(c.device)
 	defer arena.Release()
 	s, err := w.open(c.device, c.frames[0], arena)

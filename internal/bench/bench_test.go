@@ -21,10 +21,10 @@ func TestEveryWorkloadRunsUntilCancelled(t *testing.T) {
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, w := range Workloads() {
-		if took, err := clip.Time(t.Context(), w, 0); err != nil || took <= 0 {
+		if took, err := clip.time(t.Context(), w, 0); err != nil || took <= 0 {
 			t.Errorf("%s: %v, %v", w.Name, took, err)
 		}
-		if _, err := clip.Time(cancelled, w, 1<<60); !errors.Is(err, context.Canceled) {
+		if _, err := clip.time(cancelled, w, 1<<60); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", w.Name, err)
 		}
 	}
