@@ -17,7 +17,7 @@ import (
 // MatchOptions tunes Match. The zero value asks for the defaults. Its functions
 // are called on the goroutine that called Match.
 type MatchOptions struct {
-	// Properties are eigenmatch's, but for model, as text: {"threshold": "0.2"}.
+	// Properties are eigenmatch's, but for model, as text: {"threshold": "0.2", "hold-time": "1.5s"}.
 	// Only videos heed interval and hold-time.
 	Properties map[string]string
 
@@ -70,7 +70,7 @@ func Match(ctx context.Context, model string, inputs []string, options MatchOpti
 	m.filter.Properties = map[string]string{}
 	maps.Copy(m.filter.Properties, options.Properties)
 	m.filter.Properties["model"] = model
-	hold, err := m.filter.Value("hold-time")
+	hold, err := m.filter.Value(media.HoldTime)
 	if err != nil {
 		return err
 	}

@@ -65,7 +65,7 @@ func TestAVideoGivesAStretchForEachLabelThatLasts(t *testing.T) {
 	}{
 		{nil, "0s bars 400ms, 400ms black 600ms, 600ms  920ms"},
 		{map[string]string{"hold-time": "0"}, "0s bars 200ms, 200ms black 280ms, 280ms bars 400ms, 400ms black 600ms, 600ms  840ms, 840ms bars 920ms"},
-		{map[string]string{"hold-time": "240000000"}, "0s bars 600ms, 600ms  920ms"},
+		{map[string]string{"hold-time": "240ms"}, "0s bars 600ms, 600ms  920ms"},
 		{map[string]string{"interval": "6"}, "0s bars 240ms, 240ms black 920ms"},
 	} {
 		var got []string

@@ -34,7 +34,7 @@ func newWatcher() *watcher {
 	m := metrics.New()
 	return &watcher{
 		cameras: map[string]*camera.Camera{}, events: make(event.Queue, 10000), notices: make(chan string, 100),
-		metrics: m, dropped: m.Drops("output"),
+		metrics: m, dropped: m.Drops("stdout"),
 	}
 }
 

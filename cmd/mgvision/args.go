@@ -24,6 +24,11 @@ func onUsageError(c *cli.Context, err error, _ bool) error {
 	return misuse(c, "%v", err)
 }
 
+// outFlag names what a command writes. It is not --output, which is a property of mgflow.
+func outFlag(usage, initial string) cli.Flag {
+	return &cli.StringFlag{Name: "out", Aliases: []string{"o"}, Usage: usage, Value: initial}
+}
+
 // flagsFirst moves a command's flags ahead of its arguments, since urfave/cli
 // stops looking for flags at the first argument. Nothing after "--" is a flag.
 func flagsFirst(app *cli.App, args []string) []string {

@@ -15,7 +15,7 @@ func demoCommand() *cli.Command {
 		Usage:     "show the elements side by side, on a made-up noisy scene or on your video",
 		ArgsUsage: "[INPUT]",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Value: "mgvision-demo", Usage: "write the picture and the video into `FOLDER`"},
+			outFlag("write the picture and the video into `FOLDER`", "mgvision-demo"),
 			&cli.IntFlag{Name: "frames", Usage: "show at most `N` frames", DefaultText: "100 of the scene, 300 of INPUT"},
 		},
 		Action: runDemo,
@@ -31,7 +31,7 @@ func runDemo(c *cli.Context) error {
 	}
 	screen := newDisplay(c.App.ErrWriter)
 	result, err := demo.Run(c.Context, demo.Options{
-		Input: c.Args().First(), Folder: c.String("output"), Frames: c.Int("frames"),
+		Input: c.Args().First(), Folder: c.String("out"), Frames: c.Int("frames"),
 		Observer: media.Observer{Progress: screen.progress, Notice: screen.notice},
 	})
 	screen.clear()

@@ -15,7 +15,7 @@ func denoiseCommand() (*cli.Command, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &cli.Command{
+	return properties.addTo(&cli.Command{
 		Name:      "denoise",
 		Usage:     "remove the noise from a picture, a folder of pictures, a video or a URI",
 		ArgsUsage: "IN OUT",
@@ -23,24 +23,18 @@ func denoiseCommand() (*cli.Command, error) {
 			"  for a picture, " + picture.Extensions + "\n" +
 			"  for a video, " + media.Extensions + "\n" +
 			"For a folder, OUT is a folder. The options are the properties of mgdenoise.",
-		Flags:  properties.flags(),
-		Action: func(c *cli.Context) error { return denoise(c, properties) },
-	}, nil
+	}, denoise), nil
 }
 
-func denoise(c *cli.Context, properties propertyFlags) error {
+func denoise(c *cli.Context, properties map[string]string) error {
 	if c.NArg() != 2 {
 		return misuse(c, "denoise takes two arguments, IN and OUT, and got %d", c.NArg())
 	}
-	given, err := properties.given(c)
-	if err != nil {
-		return err
-	}
 	in, out := c.Args().Get(0), c.Args().Get(1)
 	screen := newDisplay(c.App.ErrWriter)
-	err = pipelines.Denoise(c.Context, in, out, pipelines.DenoiseOptions{
-		Properties: given,
-		Progress:   func(p pipelines.Progress) { screen.progress(p.Done, p.Fraction) },
+	err := pipelines.Denoise(c.Context, in, out, pipelines.DenoiseOptions{
+		Properties: properties,
+		Progress:   screen.follow,
 		Notice:     screen.notice,
 	})
 	screen.clear()

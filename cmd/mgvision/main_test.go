@@ -121,6 +121,9 @@ func TestEveryPropertyIsAFlagThatTakesItsDefault(t *testing.T) {
 		properties, err := gstbridge.DescribeProperties(factory)
 		must(t, err)
 		for _, p := range properties {
+			if slices.Contains(eventProperties, p.Name) {
+				continue
+			}
 			if !strings.Contains(help, "--"+p.Name+" ") {
 				t.Errorf("the help of %s lacks --%s", args[0], p.Name)
 			}
@@ -159,7 +162,7 @@ func TestTrainAndMatchPrintTheirResults(t *testing.T) {
 		{"train d -o m.eigen --size 64X48 --components 0 --preview out/p.png", 0,
 			`^model +m.eigen \(2 labels, from 6 pictures\)\npreview +out/p.png\nheld out +of 5 pictures, 5 \(100.0%\).*\nclosest .*\n$`},
 		{"match in.pgm --model m.eigen", 0, `^FILE +LABEL +ERROR.*\nin.pgm +grain +0.000 .* grain/1.pgm\n$`},
-		{"match absent in.y4m --model m.eigen", exitFailure, `^FILE +START +END .*\nin.y4m +0:00:00.000 +0:00:00.200 +clip .*\n$`},
+		{"match absent in.y4m --model m.eigen --hold-time 1.5s", exitFailure, `^FILE +START +END .*\nin.y4m +0:00:00.000 +0:00:00.200 +clip .*\n$`},
 		{"match in.pgm --model m.eigen --region 0,0,0.1,0.1 --threshold 0", 0, `in.pgm +\(unknown\) `},
 		{"match --json in.pgm in.y4m --model m.eigen", 0,
 			`^{"file":"in.pgm","label":"grain","nearest":"grain","error":.*,"view":"grain/1.pgm","coefficients":\[\],"fresh":true}\n` +
@@ -204,6 +207,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		{"flow in.y4m --output out/a.mp4", exitUsage, "name the file with -o out/a.mp4"},
 		{"flow in.y4m -o out/a.mp4 --output wheel", exitUsage, "one of video, color, arrows"},
 		{"flow in.pgm in.pgm --truth in.y4m", exitFailure, "in.y4m: not a .flo file"},
+		{"flow in.y4m -o out/a.mp4 --zones a:0,0,1,1", exitUsage, "no flag --zones"},
 		{"train out", exitUsage, "needs -o MODEL"},
 		{"train -o out/m.eigen", exitUsage, "one argument"},
 		{"train . -o out/m.eigen --size 64", exitUsage, "such as 64x36"},
@@ -215,6 +219,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		{"match --model in.y4m", exitUsage, "a picture or a video"},
 		{"match --model in.y4m in.pgm --region 1", exitUsage, "lacks its y"},
 		{"match --model in.y4m in.pgm in.pgm", exitFailure, "model in.y4m: not an mgvision model"},
+		{"match --model in.y4m in.pgm --hold-time 2", exitUsage, "such as 1.5s"},
 		{"demo a b", exitUsage, "at most one"},
 		{"demo absent.mp4 -o out/demo", exitFailure, "absent.mp4: no such file"},
 	} {
@@ -294,7 +299,7 @@ func TestDemoOnTheScene(t *testing.T) {
 func TestDemoOnAVideo(t *testing.T) {
 	workIn(t)
 	for limit, frames := range map[int]int{2: 2, 9: 5} {
-		status, stdout, stderr := tool(t, "demo", "in.y4m", "--output", "out", "--frames", strconv.Itoa(limit))
+		status, stdout, stderr := tool(t, "demo", "in.y4m", "--out", "out", "--frames", strconv.Itoa(limit))
 		if status != 0 || !strings.Contains(stdout, fmt.Sprintf("(%d frames)", frames)) || strings.Contains(stdout, "PSNR") ||
 			strings.Contains(stderr, "stops after") != (limit == frames) {
 			t.Errorf("limit %d: status %d, output %q, errors %q", limit, status, stdout, stderr)

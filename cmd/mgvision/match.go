@@ -21,39 +21,34 @@ func matchCommand() (*cli.Command, error) {
 		return nil, err
 	}
 	properties.omit("model", "roi-type") // no file has upstream regions
-	return &cli.Command{
+	return properties.addTo(&cli.Command{
 		Name:      "match",
 		Usage:     "recognise pictures, or say when each label shows in a video or a URI",
 		ArgsUsage: "--model MODEL FILE...",
 		Description: "A picture gets one line. A video gets a line for each label that lasts --hold-time.\n" +
-			"The options after --json are the properties of eigenmatch.",
-		Flags: append([]cli.Flag{
+			"The options after --json are properties of eigenmatch.",
+		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "model", Usage: "use the file `MODEL`, from mgvision train"},
 			&cli.BoolFlag{Name: "json", Usage: "print each line as a JSON object"},
-		}, properties.flags()...),
-		Action: func(c *cli.Context) error { return match(c, properties) },
-	}, nil
+		},
+	}, match), nil
 }
 
-func match(c *cli.Context, properties propertyFlags) error {
+func match(c *cli.Context, properties map[string]string) error {
 	switch {
 	case c.String("model") == "":
 		return misuse(c, "match needs --model MODEL, which mgvision train makes")
 	case c.NArg() == 0:
 		return misuse(c, "match needs a picture or a video")
 	}
-	given, err := properties.given(c)
-	if err != nil {
-		return err
-	}
 	if _, err := regionOf(c); err != nil {
 		return misuse(c, "%v", err)
 	}
 	screen := newDisplay(c.App.ErrWriter)
 	var table []pipelines.MatchResult
-	err = pipelines.Match(c.Context, c.String("model"), c.Args().Slice(), pipelines.MatchOptions{
-		Properties: given,
-		Progress:   func(p pipelines.Progress) { screen.progress(p.Done, p.Fraction) },
+	err := pipelines.Match(c.Context, c.String("model"), c.Args().Slice(), pipelines.MatchOptions{
+		Properties: properties,
+		Progress:   screen.follow,
 		Notice:     screen.notice,
 	}, func(r pipelines.MatchResult) error {
 		if !c.Bool("json") {

@@ -8,6 +8,8 @@ import (
 
 	"github.com/schollz/progressbar/v3"
 	"golang.org/x/term"
+
+	"github.com/mgvision/mgvision/pipelines"
 )
 
 // barSteps is the length of a full bar.
@@ -50,6 +52,8 @@ func (d *display) progress(done int, fraction float64) {
 	// A bar that fills up stops drawing, and an encoder may still be at work.
 	_ = d.bar.Set(min(int(max(fraction, 0)*barSteps), barSteps-1))
 }
+
+func (d *display) follow(p pipelines.Progress) { d.progress(p.Done, p.Fraction) }
 
 func (d *display) notice(line string) {
 	d.clear()

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -31,39 +32,50 @@ func (f propertyFlags) showDefault(name, value string) {
 	}
 }
 
-// omit leaves properties without a flag of this kind.
+// omit leaves those properties without a flag.
 func (f *propertyFlags) omit(names ...string) {
 	f.properties = slices.DeleteFunc(f.properties, func(p gstbridge.PropertyInfo) bool { return slices.Contains(names, p.Name) })
 }
 
-func (f propertyFlags) flags() []cli.Flag {
-	var flags []cli.Flag
-	for _, p := range f.properties {
-		// urfave/cli would take a backquoted word for the value's name.
-		usage := strings.ReplaceAll(strings.TrimSuffix(p.Blurb, "."), "`", "")
-		switch p.Kind {
-		case gstbridge.ValueBool:
-			flags = append(flags, &cli.BoolFlag{Name: p.Name, Usage: usage, Value: p.Default == "true"})
-			continue
-		case gstbridge.ValueText:
-		default:
-			usage += " [" + p.Values() + "]"
-		}
-		flags = append(flags, &cli.StringFlag{Name: p.Name, Usage: usage, DefaultText: p.Default})
-	}
-	return flags
+// only leaves all other properties without a flag.
+func (f *propertyFlags) only(names ...string) {
+	f.properties = slices.DeleteFunc(f.properties, func(p gstbridge.PropertyInfo) bool { return !slices.Contains(names, p.Name) })
 }
 
-// given returns the properties that the command line sets.
-func (f propertyFlags) given(c *cli.Context) (map[string]string, error) {
-	given := map[string]string{}
+// addTo appends the flags to a command's own, and has it run action with the properties that the
+// command line sets.
+func (f propertyFlags) addTo(command *cli.Command, action func(c *cli.Context, properties map[string]string) error) *cli.Command {
 	for _, p := range f.properties {
-		if c.IsSet(p.Name) {
-			given[p.Name] = fmt.Sprint(c.Value(p.Name))
+		command.Flags = append(command.Flags, flagFor(p))
+	}
+	command.Action = func(c *cli.Context) error {
+		given := map[string]string{}
+		for _, p := range f.properties {
+			if c.IsSet(p.Name) {
+				given[p.Name] = fmt.Sprint(c.Value(p.Name))
+			}
 		}
+		if err := (media.Element{Factory: f.factory, Properties: given}).Check(); err != nil {
+			return misuse(c, "%v", err)
+		}
+		return action(c, given)
 	}
-	if err := (media.Element{Factory: f.factory, Properties: given}).Check(); err != nil {
-		return nil, misuse(c, "%v", err)
+	return command
+}
+
+func flagFor(p gstbridge.PropertyInfo) cli.Flag {
+	// urfave/cli would take a backquoted word for the value's name.
+	usage := strings.ReplaceAll(strings.TrimSuffix(p.Blurb, "."), "`", "")
+	switch {
+	case p.Kind == gstbridge.ValueBool:
+		return &cli.BoolFlag{Name: p.Name, Usage: usage, Value: p.Default == "true"}
+	case p.Name == media.HoldTime:
+		usage = strings.TrimSuffix(usage, ", in nanoseconds") + " [" + media.HoldTimeValues + "]"
+		if d, err := time.ParseDuration(p.Default + "ns"); err == nil {
+			p.Default = d.String()
+		}
+	case p.Kind != gstbridge.ValueText:
+		usage += " [" + p.Values() + "]"
 	}
-	return given, nil
+	return &cli.StringFlag{Name: p.Name, Usage: usage, DefaultText: p.Default}
 }

@@ -21,7 +21,7 @@ func trainCommand() *cli.Command {
 		Description: "Each folder in DIR is a label, and one picture a label is enough:\n" +
 			"  DIR/bars/bars.png  DIR/slate/monday.jpg  DIR/slate/tuesday.mp4",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the file `MODEL`, such as slates.eigen"},
+			outFlag("write the file `MODEL`, such as slates.eigen", ""),
 			&cli.StringFlag{
 				Name: "size", Usage: "scale every picture to `WxH`; more tells finer detail apart, less forgives shifts",
 				DefaultText: fmt.Sprintf("%dx%d", defaults.Size.Width, defaults.Size.Height),
@@ -38,7 +38,7 @@ func train(c *cli.Context) error {
 	switch {
 	case c.NArg() != 1:
 		return misuse(c, "train takes one argument, the folder that holds the labels' folders, and got %d", c.NArg())
-	case c.String("output") == "":
+	case c.String("out") == "":
 		return misuse(c, "train needs -o MODEL")
 	}
 	settings, err := trainSettings(c)
@@ -46,17 +46,17 @@ func train(c *cli.Context) error {
 		return misuse(c, "%v", err)
 	}
 	screen := newDisplay(c.App.ErrWriter)
-	result, err := pipelines.Train(c.Context, c.Args().First(), c.String("output"), pipelines.TrainOptions{
+	result, err := pipelines.Train(c.Context, c.Args().First(), c.String("out"), pipelines.TrainOptions{
 		Width: settings.Size.Width, Height: settings.Size.Height, Components: &settings.Components,
 		Region: c.String("region"), Preview: c.String("preview"),
-		Progress: func(p pipelines.Progress) { screen.progress(p.Done, p.Fraction) },
+		Progress: screen.follow,
 		Notice:   screen.notice,
 	})
 	screen.clear()
 	if err != nil {
 		return err
 	}
-	text := fmt.Sprintf("model     %s (%s, from %s)\n", c.String("output"), count(len(result.Labels), "label"), count(result.Pictures, "picture"))
+	text := fmt.Sprintf("model     %s (%s, from %s)\n", c.String("out"), count(len(result.Labels), "label"), count(result.Pictures, "picture"))
 	if c.String("preview") != "" {
 		text += fmt.Sprintf("preview   %s\n", c.String("preview"))
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"os/signal"
-	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -11,40 +10,40 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/mgvision/mgvision/internal/config"
-	"github.com/mgvision/mgvision/internal/gstbridge"
 	"github.com/mgvision/mgvision/pipelines"
 )
 
 // maxShards bounds the work of finding a camera's shard.
 const maxShards = 10000
 
+// eventProperties are those of mgflow that shape only its events.
+var eventProperties = []string{"zones", "ignore", "sensitivity", "min-area", "hold-time"}
+
 func watchCommand() (*cli.Command, error) {
 	properties, err := newPropertyFlags("mgflow")
 	if err != nil {
 		return nil, err
 	}
-	properties.properties = slices.DeleteFunc(properties.properties, func(p gstbridge.PropertyInfo) bool {
-		return !slices.Contains([]string{"zones", "ignore", "sensitivity", "min-area", "hold-time", "preset"}, p.Name)
-	})
-	properties.showDefault("preset", "fast")
-	properties.showDefault("zones", "all:0,0,1,1")
-	return &cli.Command{
+	properties.only(append(eventProperties, "preset")...)
+	for name, value := range config.FlowDefaults {
+		properties.showDefault(name, value)
+	}
+	return properties.addTo(&cli.Command{
 		Name:      "watch",
 		Usage:     "turn cameras into events, printed as JSON lines",
 		ArgsUsage: "CONFIG|URL...",
 		Description: "CONFIG is a YAML file of cameras, which can also ask for MQTT, RTSP and recordings.\n" +
 			"The options after --shard are for cameras given as URLs; those after --model are properties of mgflow.",
-		Flags: append([]cli.Flag{
+		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "listen", Value: "127.0.0.1:9464", Usage: "serve /metrics and /healthz at `ADDR`; empty for none"},
 			&cli.StringFlag{Name: "shard", Value: "0/1", Usage: "watch share I of N of the cameras, given as `I/N` with I from 0"},
 			&cli.BoolFlag{Name: "denoise", Usage: "run mgdenoise first"},
 			&cli.StringFlag{Name: "model", Usage: "run eigenmatch with the file `MODEL`, from mgvision train"},
-		}, properties.flags()...),
-		Action: func(c *cli.Context) error { return watch(c, properties) },
-	}, nil
+		},
+	}, watch), nil
 }
 
-func watch(c *cli.Context, properties propertyFlags) error {
+func watch(c *cli.Context, properties map[string]string) error {
 	index, count, _ := strings.Cut(c.String("shard"), "/")
 	shard, badIndex := strconv.Atoi(index)
 	shards, badCount := strconv.Atoi(count)
@@ -54,18 +53,9 @@ func watch(c *cli.Context, properties propertyFlags) error {
 	case badIndex != nil || badCount != nil || shard < 0 || shard >= shards || shards > maxShards:
 		return misuse(c, "--shard cannot be %q; give I/N, with I from 0 to N-1 and N up to %d", c.String("shard"), maxShards)
 	}
-	if c.IsSet("hold-time") {
-		if err := c.Set("hold-time", config.Nanoseconds(c.String("hold-time"))); err != nil {
-			return err
-		}
-	}
-	flow, err := properties.given(c)
-	if err != nil {
-		return err
-	}
 	elements := map[string]map[string]string{}
-	if len(flow) > 0 {
-		elements["mgflow"] = flow
+	if len(properties) > 0 {
+		elements["mgflow"] = properties
 	}
 	if c.Bool("denoise") {
 		elements["mgdenoise"] = nil

@@ -44,7 +44,21 @@ type Camera struct {
 	Online                                     atomic.Bool
 	Frames, Dropped, Connections, OutputErrors atomic.Uint64
 
-	live atomic.Pointer[media.Live]
+	live  atomic.Pointer[media.Live]
+	pulse atomic.Pointer[time.Time] // when Run last came round
+}
+
+// hangLimit is far longer than any step takes that is not waiting for the camera.
+const hangLimit = time.Minute
+
+func (c *Camera) beat() { c.pulse.Store(new(time.Now())) }
+
+// Hung reports whether Run is stuck, as in an element or a file system that never answers. Only a
+// new process mends that. A camera that is merely offline is not hung. Any goroutine may call it.
+func (c *Camera) Hung(now time.Time) bool {
+	last := c.pulse.Load()
+	// Disconnecting may wait for two answers of the camera.
+	return last != nil && (now.Sub(*last)-hangLimit)/2 > c.Timeout
 }
 
 // Check finds the faults that no second try would mend: a bad property or model, or no password.
@@ -73,6 +87,7 @@ func (c *Camera) filters() (filters []media.Element) {
 func (c *Camera) Run(ctx context.Context) {
 	reported := "" // the reason in the last event, if that was offline
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
+		c.beat()
 		s := &session{Camera: c, moving: map[string]bool{}}
 		s.run(ctx, func(err error) {
 			reason := c.scrub(err.Error())

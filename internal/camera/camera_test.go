@@ -44,3 +44,23 @@ func TestAGrowingDelayEndsTheConnection(t *testing.T) {
 		t.Errorf("no timestamps: %v", err)
 	}
 }
+
+func TestStuckElementsEndTheConnection(t *testing.T) {
+	// follow gives a frame a second for five minutes, and returns the first trouble.
+	follow := func(processed func(arrived uint64) uint64) error {
+		s, start := &session{Camera: &Camera{Emit: func(event.Event) {}}}, time.Now()
+		for n := range uint64(300) {
+			tally := media.Tally{Arrived: n + 1, Processed: processed(n + 1), Latest: -1}
+			if err := s.observe(tally, start.Add(time.Duration(n)*time.Second)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := follow(func(n uint64) uint64 { return min(n, 5) }); err == nil || !strings.Contains(err.Error(), "stopped giving") {
+		t.Errorf("elements that stop: %v", err)
+	}
+	if err := follow(func(n uint64) uint64 { return n / 30 }); err != nil {
+		t.Errorf("slow elements: %v", err)
+	}
+}

@@ -32,6 +32,7 @@ type session struct {
 
 	tally   media.Tally
 	frameAt time.Time // when the last frame arrived
+	busyAt  time.Time // when the elements got a frame after their last result; zero if they have none
 	epoch   time.Time // the earliest that timestamp zero could have arrived
 }
 
@@ -76,6 +77,7 @@ func (s *session) open(ctx context.Context) (*media.Live, error) {
 func (s *session) follow(ctx context.Context, live *media.Live) error {
 	s.frameAt = time.Now()
 	for {
+		s.beat()
 		err := live.Poll(ctx)
 		trouble := s.observe(live.Tally(), time.Now())
 		switch {
@@ -89,7 +91,7 @@ func (s *session) follow(ctx context.Context, live *media.Live) error {
 	}
 }
 
-// observe takes in the frame counts, and reports a stall or a growing delay.
+// observe takes in the frame counts, and reports a stall, stuck elements or a growing delay.
 func (s *session) observe(tally media.Tally, now time.Time) error {
 	before := s.tally
 	s.tally = tally
@@ -97,6 +99,15 @@ func (s *session) observe(tally media.Tally, now time.Time) error {
 	s.Dropped.Add(tally.Dropped - before.Dropped)
 	if tally.Processed > 0 {
 		s.goOnline()
+	}
+	switch {
+	case tally.Processed != before.Processed:
+		s.busyAt = time.Time{}
+	case tally.Arrived == before.Arrived:
+	case s.busyAt.IsZero():
+		s.busyAt = now
+	case now.Sub(s.busyAt)-hangLimit > s.Timeout:
+		return errors.New("frames arrive, but the elements have stopped giving results")
 	}
 	if tally.Arrived == before.Arrived {
 		patience := s.Timeout

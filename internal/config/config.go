@@ -18,6 +18,9 @@ import (
 // Factories are the elements that a camera may run, in the order that frames pass them.
 var Factories = []string{"mgdenoise", "mgflow", "eigenmatch"}
 
+// FlowDefaults replace mgflow's own for a camera, where nothing reads the vectors.
+var FlowDefaults = map[string]string{"preset": "fast", "grid-size": "8", "zones": "all:0,0,1,1"}
+
 // Config is a set of cameras, and where their results go.
 type Config struct {
 	Cameras []Camera
@@ -109,8 +112,7 @@ func (c *Camera) complete() {
 		c.adopt(c.URL)
 	}
 	if flow, runs := c.Elements["mgflow"]; runs {
-		// Nothing here reads the vectors.
-		for name, value := range map[string]string{"preset": "fast", "grid-size": "8", "zones": "all:0,0,1,1"} {
+		for name, value := range FlowDefaults {
 			if _, set := flow[name]; !set {
 				flow[name] = value
 			}

@@ -30,7 +30,7 @@ func TestVersion1OpensHoweverItIsSaved(t *testing.T) {
 	flow := func(zones, preset string) map[string]string {
 		return map[string]string{
 			"zones": zones, "preset": preset, "grid-size": "8",
-			"ignore": "clock:0,0,0.3,0.1", "sensitivity": "0.6", "min-area": "0.01", "hold-time": "2000000000",
+			"ignore": "clock:0,0,0.3,0.1", "sensitivity": "0.6", "min-area": "0.01", "hold-time": "2s",
 		}
 	}
 	want := &Config{

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -127,23 +126,12 @@ func (r reader) properties(factory string, n *yaml.Node) (map[string]string, err
 		if err := read(e.value); err != nil {
 			return nil, err
 		}
-		if name == "hold-time" {
-			value = Nanoseconds(value)
-		}
 		if err := r.check(factory, name, value); err != nil {
 			return nil, at(e.key, "%v", err)
 		}
 		properties[name] = value
 	}
 	return properties, nil
-}
-
-// Nanoseconds spells a time with a unit, such as 2s, as a property takes it. Other text is unchanged.
-func Nanoseconds(value string) string {
-	if d, err := time.ParseDuration(value); err == nil {
-		return strconv.FormatInt(int64(d), 10)
-	}
-	return value
 }
 
 func (r reader) record(n *yaml.Node) (*Record, error) {
@@ -163,7 +151,7 @@ func (r reader) mqtt(n *yaml.Node) (*MQTT, error) {
 	if err != nil {
 		return nil, err
 	}
-	ports := map[string]string{"mqtt": "1883", "tcp": "1883", "mqtts": "8883", "ssl": "8883", "tls": "8883", "ws": "80", "wss": "443"}
+	ports := map[string]string{"mqtt": "1883", "mqtts": "8883", "ws": "80", "wss": "443"}
 	if m.URL == nil || ports[m.URL.Scheme] == "" {
 		return nil, at(n, "mqtt needs a url that starts with mqtt://, mqtts://, ws:// or wss://")
 	}

@@ -9,68 +9,14 @@ package media
 import (
 	"context"
 	"fmt"
-	"maps"
 	"runtime"
-	"slices"
 	"time"
 
 	"github.com/go-gst/go-gst/gst"
-
-	"github.com/mgvision/mgvision/internal/gstbridge"
 )
 
 // tick is the longest that a wait goes without looking at its context.
 const tick = 50 * time.Millisecond
-
-// Element names a factory and the properties to set, as text.
-type Element struct {
-	Factory    string
-	Properties map[string]string
-}
-
-// element is shorthand for an Element, from alternating names and values.
-func element(factory string, properties ...string) Element {
-	e := Element{Factory: factory, Properties: map[string]string{}}
-	for pair := range slices.Chunk(properties, 2) {
-		e.Properties[pair[0]] = pair[1]
-	}
-	return e
-}
-
-func capsFilter(format string, args ...any) Element {
-	return element("capsfilter", "caps", fmt.Sprintf(format, args...))
-}
-
-// frameQueue puts what follows on its own thread, and holds only a few frames.
-var frameQueue = element("queue", "max-size-buffers", "3", "max-size-bytes", "0", "max-size-time", "0")
-
-// Check reports whether the element exists and takes its properties.
-func (e Element) Check() error {
-	_, err := e.create()
-	return err
-}
-
-// Value returns what a property comes to, whether it is set or not.
-func (e Element) Value(property string) (any, error) {
-	made, err := e.create()
-	if err != nil {
-		return nil, err
-	}
-	return made.GetProperty(property)
-}
-
-func (e Element) create() (*gst.Element, error) {
-	made, err := gst.NewElement(e.Factory)
-	if err != nil {
-		return nil, missingElement(e.Factory)
-	}
-	for _, name := range slices.Sorted(maps.Keys(e.Properties)) {
-		if err := gstbridge.SetFromText(made, name, e.Properties[name]); err != nil {
-			return nil, err
-		}
-	}
-	return made, nil
-}
 
 // firstError carries an error from a streaming thread to the goroutine that polls.
 type firstError chan error

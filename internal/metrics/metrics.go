@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,7 @@ type Metrics struct {
 	registry        *prometheus.Registry
 	make            promauto.Factory
 	events, dropped *prometheus.CounterVec
+	cameras         []*camera.Camera
 }
 
 // New returns figures that include the process's memory and processor time.
@@ -36,8 +38,9 @@ func New() *Metrics {
 	return m
 }
 
-// AddCamera adds a camera's figures.
+// AddCamera adds a camera's figures and its health. Call it before Serve.
 func (m *Metrics) AddCamera(c *camera.Camera) {
+	m.cameras = append(m.cameras, c)
 	labels := prometheus.Labels{"camera": c.Name}
 	counter := func(name, help string, count *atomic.Uint64) {
 		m.make.NewCounterFunc(prometheus.CounterOpts{Name: name, Help: help, ConstLabels: labels}, func() float64 { return float64(count.Load()) })
@@ -83,8 +86,23 @@ func (m *Metrics) Serve(address string) (io.Closer, error) {
 	}
 	routes := http.NewServeMux()
 	routes.Handle("GET /metrics", promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{}))
-	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { m.health(w, time.Now()) })
 	server := &http.Server{Handler: routes, ReadTimeout: 10 * time.Second, WriteTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute}
 	go func() { _ = server.Serve(listener) }() // it returns when closed
 	return server, nil
+}
+
+// health fails only for what a restart would mend.
+func (m *Metrics) health(w http.ResponseWriter, now time.Time) {
+	var hung []string
+	for _, c := range m.cameras {
+		if c.Hung(now) {
+			hung = append(hung, "camera "+c.Name+" is hung")
+		}
+	}
+	if len(hung) > 0 {
+		http.Error(w, strings.Join(hung, "\n"), http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = io.WriteString(w, "ok\n")
 }
