@@ -233,6 +233,7 @@ func TestRefusalsGiveOneLineAndNoFile(t *testing.T) {
 		{"in.y4m", "in.y4m", "would replace the input"},
 		{".", "none/..", "would replace the input"},
 		{".", "in.png", "a file is in the way"},
+		{".", "out.mp4", "one by one, into a folder"},
 		{"none", "out", "no pictures"},
 	} {
 		err := pipelines.Denoise(t.Context(), c[0], c[1], pipelines.DenoiseOptions{})

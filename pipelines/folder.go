@@ -19,6 +19,9 @@ func (j job) folder(ctx context.Context, in, out string) error {
 	if err := atomicfile.CheckDistinct(out, in); err != nil {
 		return err
 	}
+	if _, err := os.Stat(out); err != nil && namedLikeMedia(out) {
+		return fmt.Errorf("%s: a folder's pictures are denoised one by one, into a folder; name one for the output", out)
+	}
 	names, err := j.picturesIn(in)
 	if err != nil {
 		return err

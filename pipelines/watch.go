@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -39,7 +40,9 @@ type WatchEvent struct {
 	Camera string
 	Type   string // motion, cut, match, online or offline
 
-	// Fields are those of the element's message, or the reason for being offline. Do not change them.
+	// Fields are those of the element's message, or the reason for being offline. A value is a string,
+	// bool, int, float64, uint64 of nanoseconds, []float32, another such map, or nil if it is unknown.
+	// Do not change them.
 	Fields map[string]any
 
 	_ struct{}
@@ -116,7 +119,9 @@ func readSources(sources []string, given map[string]map[string]string) (plan *co
 		plan, err = config.Read(files[0], func(factory, property, value string) error {
 			return media.Element{Factory: factory, Properties: map[string]string{property: value}}.Check()
 		})
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf("%w; if it is a camera, start it with its scheme, such as rtsp://", err)
+		} else if err != nil {
 			return nil, err
 		}
 	}

@@ -38,7 +38,7 @@ func runDemo(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	text := fmt.Sprintf("picture  %s\nvideo    %s (%d frames)\n", result.Picture, result.Video, result.Frames)
+	text := fmt.Sprintf("picture  %s\nvideo    %s (%s)\n", result.Picture, result.Video, count(result.Frames, "frame"))
 	text += fmt.Sprintf("learned  %s\n", result.Learned)
 	for _, score := range result.Scores {
 		text += fmt.Sprintf("%-8s %s  %s\n", score.Measure, score.Text, score.Panel)

@@ -80,6 +80,9 @@ mqtt: {url: "mqtt://u:secret@%s"}`, faulty.URL(), sound.URL(), mute.Addr(), came
 	if w.count(fields{"zone": "right"}) > 0 || w.count(fields{"camera": "sound", "type": "online"}) != 1 {
 		t.Error("the still zone moved, or the sound camera was disturbed")
 	}
+	if w.count(fields{"camera": "sound", "type": "cut"}) > 0 {
+		t.Error("joining a stream between key frames made a cut")
+	}
 	for _, camera := range []string{"faulty", "sound"} {
 		if opened := w.count(moves(camera, true)); opened == 0 || opened != w.count(moves(camera, false)) {
 			t.Errorf("%s: not each of %d events was closed once", camera, opened)

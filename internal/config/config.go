@@ -100,6 +100,9 @@ func parseURL(text string) (*url.URL, error) {
 	if err != nil || u.Scheme != "file" && (u.Host == "" || u.Scheme == "" || strings.Contains(u.RawQuery+u.Fragment+u.EscapedPath(), "@")) {
 		return nil, errors.New("the URL is not of the form scheme://user:password@host/path; percent-encode any / ? # % or @ in its parts")
 	}
+	if u.Scheme == "file" && (u.Host != "" && u.Host != "localhost" || !path.IsAbs(u.Path)) {
+		return nil, errors.New("a file's URL has its whole path, as in file:///videos/night.mp4")
+	}
 	return u, nil
 }
 

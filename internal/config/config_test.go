@@ -80,6 +80,7 @@ func TestFaultsGetTheirLineAndNoPassword(t *testing.T) {
 		start:                                    "line 3: the camera a has no url",
 		start + "    url: rtsp://u:1#secret@h/":  "line 4: the URL is not",
 		start + "    url: rtsp://u:secret/x@h/":  "line 4: the URL is not",
+		start + "    url: file://night.mp4":      "line 4: a file's URL has its whole path",
 		start + "    url: u:secret@h":            "line 4: the URL is not",
 		camera + "    password: secret":          `line 5: unknown key "password"`,
 		camera + "    password-env: secret":      "a password needs a user",

@@ -3,6 +3,7 @@ package media
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -40,6 +41,9 @@ func openDecoder(ctx context.Context, input string, keep []string, notice func(s
 	uri, name, err := locate(input)
 	if err != nil {
 		return nil, err
+	}
+	if isGIF(input) { // GStreamer 1.22 spins for ever at the end of one
+		return nil, fmt.Errorf("%s: a GIF, which cannot be read; convert it to a PNG or a video", name)
 	}
 	p, err := newPipeline(name, notice)
 	if err != nil {

@@ -25,10 +25,13 @@ static void set_up_source(G_GNUC_UNUSED GstElement *decoder, GstElement *source,
     g_signal_connect(source, "select-stream", G_CALLBACK(is_video), NULL);
 }
 
-// A decoder would otherwise start a thread for each core, and hold a frame in each.
-static void limit_threads(G_GNUC_UNUSED GstBin *decoder, G_GNUC_UNUSED GstBin *parent, GstElement *element) {
+static void set_up_decoder(G_GNUC_UNUSED GstBin *decoder, G_GNUC_UNUSED GstBin *parent, GstElement *element) {
   if (!GST_IS_VIDEO_DECODER(element))
     return;
+  // Frames before the first key frame would come out grey, and that key frame would look like a cut.
+  if (has_property(element, "output-corrupt"))
+    g_object_set(element, "output-corrupt", FALSE, NULL);
+  // It would otherwise start a thread for each core, and hold a frame in each.
   const char *names[] = {"max-threads", "threads", "n-threads"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++)
     if (has_property(element, names[i]))
@@ -68,7 +71,7 @@ MgTally *mg_live_attach(GstElement *decoder, GstStructure *settings, GstElement 
                         GstElement *sink) {
   g_object_set_data_full(G_OBJECT(decoder), "mg-settings", settings, (GDestroyNotify)gst_structure_free);
   g_signal_connect(decoder, "source-setup", G_CALLBACK(set_up_source), settings);
-  g_signal_connect(decoder, "deep-element-added", G_CALLBACK(limit_threads), NULL);
+  g_signal_connect(decoder, "deep-element-added", G_CALLBACK(set_up_decoder), NULL);
   g_signal_connect(decoder, "pad-added", G_CALLBACK(link_video), first);
 
   MgTally *tally = g_new0(MgTally, 1);

@@ -153,8 +153,7 @@ func (l *Live) Snapshot() ([]byte, error) {
 	return bufferBytes(C.gst_sample_get_buffer(sample)), nil
 }
 
-// ErrNoneYet is the error of a wait for a frame that has not come.
-var ErrNoneYet = errors.New("no frame yet")
+var errNoneYet = errors.New("no frame yet")
 
 // Encoded waits a moment for the next frame out of the filters, and returns it as an H.264 access
 // unit with start codes. One goroutine of its own may call it.
@@ -166,7 +165,7 @@ func (l *Live) Encoded() (unit []byte, timestamp time.Duration, err error) {
 		if C.gst_app_sink_is_eos(sink) != 0 {
 			return nil, 0, io.EOF
 		}
-		return nil, 0, ErrNoneYet
+		return nil, 0, errNoneYet
 	}
 	defer C.gst_sample_unref(sample)
 	buffer := C.gst_sample_get_buffer(sample)

@@ -25,9 +25,25 @@ func LocalPath(input string) (string, bool) {
 	return "", false
 }
 
+// isGIF reports whether input is a local file that starts like a GIF.
+func isGIF(input string) bool {
+	path, _ := LocalPath(input)
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return false // a look would use up a pipe
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	var start [4]byte
+	n, _ := file.Read(start[:])
+	return string(start[:n]) == "GIF8"
+}
+
 // HasExtension reports whether path is named like a video.
 func HasExtension(path string) bool {
-	others := []string{".3gp", ".dv", ".flv", ".gif", ".m2ts", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".wmv"}
+	others := []string{".3gp", ".dv", ".flv", ".m2ts", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".wmv"}
 	return CanWrite(path) || slices.Contains(others, strings.ToLower(filepath.Ext(path)))
 }
 

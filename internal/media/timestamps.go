@@ -37,8 +37,8 @@ import (
 )
 
 // advanceTimestamps gives a frame that has no timestamp, or the same one as
-// the frame before, the time at which that frame ends. GStreamer stamps every
-// frame of a GIF with zero, which a muxer would turn into a video of one frame.
+// the frame before, the time at which that frame ends. A muxer would keep
+// only one of the frames that share a time.
 // The probe is in C because go-gst's probes cannot replace a shared buffer.
 func advanceTimestamps(pad *gst.Pad, rate Ratio) {
 	rate = rate.orDefault()

@@ -125,6 +125,8 @@ func TestFailuresGiveOneLineAndNoFile(t *testing.T) {
 	video := filmFrames(t, small)
 	garbage := filepath.Join(t.TempDir(), "garbage")
 	must(t, os.WriteFile(garbage, bytes.Repeat([]byte{0x01, 0xfe, 0x07}, 999), 0o600))
+	animation := filepath.Join(t.TempDir(), "animation")
+	must(t, os.WriteFile(animation, []byte("GIF89a\x01\x00\x01\x00"), 0o600))
 	identity := element("identity")
 	for _, c := range []struct {
 		input, output string
@@ -133,6 +135,7 @@ func TestFailuresGiveOneLineAndNoFile(t *testing.T) {
 	}{
 		{"absent.mp4", "out.mkv", identity, "absent.mp4: no such file"},
 		{video, "out.xyz", identity, Extensions},
+		{animation, "out.mkv", identity, "animation: a GIF"},
 		{garbage, "out.mkv", identity, "garbage: neither a picture nor a video"},
 		{film(t, "audiotestsrc num-buffers=5 ! wavenc ! filesink name=file"), "out.mkv", identity, "no video stream"},
 		{"nonsense://name:secret@localhost/a", "out.mkv", identity, "nonsense://name:xxxxx@localhost/a: GStreamer has no"},
