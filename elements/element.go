@@ -177,6 +177,7 @@ func (e *element[S]) Process(in, out gstbridge.Buffer) error {
 	}
 	if p, can := s.processor.(idler[S]); !can || !p.idle(&s.frame, &e.current.own) {
 		if err := e.compute(in, out); err != nil {
+			e.closeDevice() // the host may need the memory, and a frame that still follows starts afresh
 			return err
 		}
 	}

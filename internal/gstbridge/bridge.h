@@ -40,6 +40,9 @@ static inline gboolean mg_caps_say_cuda(const GstCaps *caps) {
   return gst_caps_features_contains(gst_caps_get_features(caps, 0), MG_CUDA_FEATURE);
 }
 
+// allocator.c. Has a plain pool of system memory report that it has run out; any other stays as it is.
+void mg_check_allocations(GstBufferPool *pool, GstStructure *config);
+
 // pools.c
 gboolean mg_decide_allocation(GstBaseTransform *base, GstQuery *query);
 gboolean mg_propose_allocation(GstBaseTransform *base, GstQuery *decided, GstQuery *query);

@@ -87,7 +87,9 @@ static void follow_context(MgFilter *filter, GstBuffer *buffer) {
 
 static void before_transform(GstBaseTransform *base, GstBuffer *buffer) {
   follow_context((MgFilter *)base, buffer);
-  GstClockTime time = gst_segment_to_stream_time(&base->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
+  GstClockTime time = GST_CLOCK_TIME_NONE;
+  if (base->segment.format == GST_FORMAT_TIME)
+    time = gst_segment_to_stream_time(&base->segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
   if (GST_CLOCK_TIME_IS_VALID(time))
     gst_object_sync_values(GST_OBJECT(base), time);
   mgPrepare((MgFilter *)base);

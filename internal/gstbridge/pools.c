@@ -6,6 +6,7 @@ static gboolean configure(GstBufferPool *pool, GstCaps *caps, guint size, guint 
                           gboolean meta) {
   GstStructure *config = gst_buffer_pool_get_config(pool);
   gst_buffer_pool_config_set_params(config, caps, size, min, max);
+  mg_check_allocations(pool, config);
   if (meta)
     gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
   if (gst_buffer_pool_set_config(pool, config))
@@ -30,7 +31,8 @@ static guint buffer_size(GstBufferPool *pool) {
 static void report_no_frame(MgFilter *filter) {
   g_autofree char *text =
       g_strdup_printf("cannot allocate a %dx%d frame in %s", filter->info.width, filter->info.height,
-                      filter->context ? "CUDA memory: the GPU is out of memory, or has failed" : "its pool");
+                      filter->context ? "CUDA memory: the GPU is out of memory, or has failed"
+                                      : "its pool: out of memory, or the pool has failed");
   mg_post(filter, GST_MESSAGE_ERROR, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT, text);
 }
 
