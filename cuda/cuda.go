@@ -1,7 +1,10 @@
 // Package cuda is the device that runs on an NVIDIA GPU.
 //
+// It is not public API, nor are the packages below it: any release may change them. Only elements and
+// pipelines are.
+//
 // It is built under the tag cuda. Without the tag it needs no NVIDIA header, and every way to get a
-// device fails with ErrNotBuilt. The package is not public API.
+// device fails with ErrNotBuilt.
 package cuda
 
 import (

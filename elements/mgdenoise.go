@@ -1,6 +1,8 @@
 package elements
 
 import (
+	"errors"
+
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/denoise"
 	"github.com/mgvision/mgvision/internal/gstbridge"
@@ -42,8 +44,8 @@ var denoiseClass = &class[denoiseSettings]{
 			compute.TiledWindow:   {Nick: "tiled-window", Description: "The same result, with the rows of a window running together"},
 			compute.Asynchronous:  {Nick: "asynchronous", Description: "The same result, with a worker for each window of rows"},
 		}, func(s *denoiseSettings) *compute.Smoother { return &s.Smoother }),
-		integer("cycles", "V-cycles a frame; -1 takes the preset's",
-			-1, 1000, func(s *denoiseSettings) *int { return &s.Cycles }),
+		integer("cycles", "V-cycles a frame, from 1; -1 takes the preset's",
+			-1, 1000, func(s *denoiseSettings) *int { return &s.Cycles }).resolved(checkCycles),
 	},
 	writes: func(s *denoiseSettings) bool { return s.Strength > 0 },
 	open: func(device compute.Device, format gstbridge.VideoFormat) (processor[denoiseSettings], error) {
@@ -53,6 +55,14 @@ var denoiseClass = &class[denoiseSettings]{
 		}
 		return denoising{denoiser}, nil
 	},
+}
+
+// checkCycles refuses the one value that a GObject's range cannot leave out.
+func checkCycles(s *denoiseSettings) error {
+	if s.Cycles == 0 {
+		return errors.New("cycles cannot be 0; give 1 or more, or -1 for the preset's; strength=0 turns denoising off")
+	}
+	return nil
 }
 
 type denoising struct{ *denoise.Denoiser }

@@ -53,3 +53,8 @@ func TestDenoiseFollowsEachBuffersInterlacing(t *testing.T) {
 		}
 	}
 }
+
+func TestZeroCyclesAreRefused(t *testing.T) {
+	_, err := gsttest.Play("videotestsrc num-buffers=1 ! mgdenoise cycles=0 ! fakesink")
+	wantError(t, err, "cycles cannot be 0", "strength=0")
+}

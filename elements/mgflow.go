@@ -29,7 +29,7 @@ var flowClass = &class[flowSettings]{
 	name:           "mgflow",
 	longName:       "Multigrid optical flow",
 	classification: "Filter/Analyzer/Video",
-	description:    "Measures dense motion between frames, and attaches it as MgFlowMeta, and reports the zones that move",
+	description:    "Measures dense motion between frames, attaches it as MgFlowMeta, and reports the zones that move",
 
 	meta:     flowMeta,
 	defaults: flowSettings{Settings: flow.Defaults(), gridSize: 1, maxMotion: -1, motion: motion.Defaults()},

@@ -1,5 +1,6 @@
 // Package elements holds mgvision's GStreamer elements. A Go program calls Register and then uses
-// them by name, like any others; every other program loads the plugin.
+// them by name, like any others; every other program loads the plugin. ReadFlow and ReadMatch return
+// what mgflow and eigenmatch attach to a buffer. docs/elements.md describes the properties and messages.
 package elements
 
 import (
@@ -23,8 +24,9 @@ var registerOnce = sync.OnceValue(func() error {
 	return RegisterWith(nil)
 })
 
-// RegisterWith makes the elements part of a plugin. It is for a plugin's entry point; a program
-// calls Register instead.
+// RegisterWith makes the elements part of a plugin, from its entry point, once a process. A process can
+// load only one plugin that is written in Go, so this is how another such plugin offers them too.
+// A program calls Register instead.
 func RegisterWith(plugin *gst.Plugin) error {
 	for _, register := range []func(*gst.Plugin) error{denoiseClass.register, flowClass.register, matchClass.register} {
 		if err := register(plugin); err != nil {
