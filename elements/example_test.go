@@ -9,36 +9,42 @@ import (
 	"github.com/mgvision/mgvision/elements"
 )
 
-func ExampleReadFlow() {
+// play runs a pipeline to its end, and shows visit each buffer that reaches its element named sink.
+func play(description string, visit func(*gst.Buffer)) error {
 	if err := elements.Register(); err != nil {
-		log.Fatal(err)
+		return err
 	}
-	pipeline, err := gst.NewPipelineFromString(
-		"videotestsrc pattern=circular horizontal-speed=-3 num-buffers=3 ! mgflow name=flow grid-size=4 ! fakesink")
+	pipeline, err := gst.NewPipelineFromString(description)
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
-	element, err := pipeline.GetElementByName("flow")
+	sink, err := pipeline.GetElementByName("sink")
 	if err != nil {
-		log.Fatal(err)
+		return err
 	}
-	element.GetStaticPad("src").AddProbe(gst.PadProbeTypeBuffer, func(_ *gst.Pad, info *gst.PadProbeInfo) gst.PadProbeReturn {
-		flow, err := elements.ReadFlow(info.GetBuffer())
+	sink.GetStaticPad("sink").AddProbe(gst.PadProbeTypeBuffer, func(_ *gst.Pad, info *gst.PadProbeInfo) gst.PadProbeReturn {
+		visit(info.GetBuffer())
+		return gst.PadProbeOK
+	})
+	_ = pipeline.SetState(gst.StatePlaying) // a failure is also posted, with its cause
+	end := pipeline.GetBus().TimedPopFiltered(gst.ClockTimeNone, gst.MessageEOS|gst.MessageError)
+	if err = pipeline.SetState(gst.StateNull); end.Type() == gst.MessageError {
+		return end.ParseError()
+	}
+	return err
+}
+
+func ExampleReadFlow() {
+	const pan = "videotestsrc pattern=circular horizontal-speed=-3 num-buffers=3 ! mgflow grid-size=4 ! fakesink name=sink"
+	err := play(pan, func(buffer *gst.Buffer) {
+		flow, err := elements.ReadFlow(buffer)
 		if err != nil {
 			log.Fatal(err)
 		}
 		u, _ := flow.At(flow.Width/2, flow.Height/2)
 		fmt.Printf("%dx%d vectors; the centre moves %.0f pixels to the right\n", flow.Width, flow.Height, u)
-		return gst.PadProbeOK
 	})
-
-	if err := pipeline.SetState(gst.StatePlaying); err != nil {
-		log.Fatal(err)
-	}
-	if end := pipeline.GetBus().TimedPopFiltered(gst.ClockTimeNone, gst.MessageEOS|gst.MessageError); end.Type() == gst.MessageError {
-		log.Fatal(end.ParseError())
-	}
-	if err := pipeline.SetState(gst.StateNull); err != nil {
+	if err != nil {
 		log.Fatal(err)
 	}
 	// Output:
@@ -48,41 +54,22 @@ func ExampleReadFlow() {
 }
 
 func ExampleReadMatch() {
-	if err := elements.Register(); err != nil {
-		log.Fatal(err)
-	}
 	// mgvision train made the model from two folders, bars and black, with a picture in each.
-	pipeline, err := gst.NewPipelineFromString(`concat name=air ! eigenmatch name=match model=testdata/slates.eigen ! fakesink
+	const slates = `concat name=air ! eigenmatch model=testdata/slates.eigen ! fakesink name=sink
 		videotestsrc num-buffers=1 pattern=smpte ! air.
 		videotestsrc num-buffers=1 pattern=pinwheel ! air.
-		videotestsrc num-buffers=1 pattern=black ! air.`)
-	if err != nil {
-		log.Fatal(err)
-	}
-	element, err := pipeline.GetElementByName("match")
-	if err != nil {
-		log.Fatal(err)
-	}
-	element.GetStaticPad("src").AddProbe(gst.PadProbeTypeBuffer, func(_ *gst.Pad, info *gst.PadProbeInfo) gst.PadProbeReturn {
-		match, err := elements.ReadMatch(info.GetBuffer())
-		if err != nil {
+		videotestsrc num-buffers=1 pattern=black ! air.`
+	err := play(slates, func(buffer *gst.Buffer) {
+		switch match, err := elements.ReadMatch(buffer); {
+		case err != nil:
 			log.Fatal(err)
-		}
-		if match.Label == "" {
+		case match.Label == "":
 			fmt.Println("unknown")
-		} else {
+		default:
 			fmt.Printf("%s, with an error of %.1f\n", match.Label, match.Error)
 		}
-		return gst.PadProbeOK
 	})
-
-	if err := pipeline.SetState(gst.StatePlaying); err != nil {
-		log.Fatal(err)
-	}
-	if end := pipeline.GetBus().TimedPopFiltered(gst.ClockTimeNone, gst.MessageEOS|gst.MessageError); end.Type() == gst.MessageError {
-		log.Fatal(end.ParseError())
-	}
-	if err := pipeline.SetState(gst.StateNull); err != nil {
+	if err != nil {
 		log.Fatal(err)
 	}
 	// Output:

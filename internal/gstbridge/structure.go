@@ -82,27 +82,11 @@ func (s Structure) SetNested(name string, nested Structure) {
 	withText(name, func(name *C.char) { C.take_boxed(s.c, name, C.gst_structure_get_type(), unsafe.Pointer(nested.c)) })
 }
 
-// Names returns the names of the fields, in the order in which they were first set.
-func (s Structure) Names() []string {
-	names := make([]string, C.gst_structure_n_fields(s.c))
-	for i := range names {
-		names[i] = C.GoString(C.gst_structure_nth_field_name(s.c, C.guint(i)))
-	}
-	return names
-}
-
 // Int returns a field of type int.
 func (s Structure) Int(name string) int {
 	var value C.int
 	C.gst_structure_get_int(s.c, key(name), &value)
 	return int(value)
-}
-
-// Uint64 returns a field of type uint64.
-func (s Structure) Uint64(name string) uint64 {
-	var value C.guint64
-	C.gst_structure_get_uint64(s.c, key(name), &value)
-	return uint64(value)
 }
 
 // Double returns a field of type double.
@@ -130,14 +114,15 @@ func (s Structure) Nested(name string) (nested Structure, found bool) {
 	return nested, nested.c != nil
 }
 
-// Within visits the structures in a nested one, with the names of their fields.
+// Within visits the structures in a nested one, with the names of their fields, in the order in which they were set.
 func (s Structure) Within(name string) iter.Seq2[string, Structure] {
 	return func(yield func(string, Structure) bool) {
 		outer, found := s.Nested(name)
 		if !found {
 			return
 		}
-		for _, name := range outer.Names() {
+		for i := range C.gst_structure_n_fields(outer.c) {
+			name := C.GoString(C.gst_structure_nth_field_name(outer.c, C.guint(i)))
 			if inner, found := outer.Nested(name); found && !yield(name, inner) {
 				return
 			}
