@@ -4,7 +4,6 @@ package elements
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"testing"
 
@@ -12,8 +11,8 @@ import (
 	"github.com/mgvision/mgvision/internal/gsttest"
 )
 
-// machineVariable names the machine in a subprocess of TestMachinesWithoutCUDA.
-const machineVariable = "MGVISION_TEST_MACHINE"
+// ownDriverVariable keeps the emulator out of a subprocess of TestMachinesWithoutCUDA.
+const ownDriverVariable = "MGVISION_TEST_OWN_DRIVER"
 
 // The driver is opened once a process, so each machine gets a process of its own.
 func TestMachinesWithoutCUDA(t *testing.T) {
@@ -29,17 +28,11 @@ func TestMachinesWithoutCUDA(t *testing.T) {
 		"no card":    {emulator.Folder(), "MGVISION_EMULATOR_DEVICES=0", "finds no GPU", false},
 		"old driver": {emulator.Folder(), "MGVISION_EMULATOR_DRIVER=10020", "too old", true},
 	} {
-		switch os.Getenv(machineVariable) {
-		case name:
-			withoutCUDA(t, machine.cause, machine.warns)
-		case "":
-			child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-			child.Env = append(os.Environ(), machineVariable+"="+name, machine.setting,
-				"LD_LIBRARY_PATH="+machine.driver+":"+os.Getenv("LD_LIBRARY_PATH"))
-			if output, err := child.CombinedOutput(); err != nil {
-				t.Errorf("%s: %v\n%s", name, err, output)
+		t.Run(name, func(t *testing.T) {
+			if gsttest.Alone(t, ownDriverVariable+"=1", machine.setting, "LD_LIBRARY_PATH="+machine.driver+":"+os.Getenv("LD_LIBRARY_PATH")) {
+				withoutCUDA(t, machine.cause, machine.warns)
 			}
-		}
+		})
 	}
 }
 

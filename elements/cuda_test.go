@@ -21,7 +21,7 @@ import (
 var backends = []string{"cpu", "cuda"}
 
 func setUp() error {
-	if os.Getenv(machineVariable) != "" {
+	if os.Getenv(ownDriverVariable) != "" {
 		return Register()
 	}
 	if err := emulator.Load(); err != nil {

@@ -1,7 +1,6 @@
 package elements
 
 import (
-	"fmt"
 	"strings"
 	"testing"
 
@@ -17,17 +16,6 @@ func wantError(t *testing.T, err error, parts ...string) {
 			t.Fatalf("got %v, want an error with %q", err, part)
 		}
 	}
-}
-
-func TestLimitsAreNamed(t *testing.T) {
-	eachElement(t, func(t *testing.T, s subject) {
-		for size, limit := range map[string]string{
-			"width=16385,height=2": "16384", "width=16384,height=4097": "67108864", "width=2000000000,height=2000000000": "16384",
-		} {
-			_, err := gsttest.Play(fmt.Sprintf("fakesrc num-buffers=1 ! video/x-raw,format=ARGB64,framerate=1/1,%s ! %s ! fakesink", size, s.launch))
-			wantError(t, err, "past the limit", limit)
-		}
-	})
 }
 
 func TestShortBufferIsAnError(t *testing.T) {

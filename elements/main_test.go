@@ -6,6 +6,7 @@ import (
 	"log"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -40,7 +41,21 @@ var subjects = []subject{
 	{factory: "mgdenoise", options: "temporal=false"},
 	{factory: "mgflow", readsOnly: true, up: 28 << 10, down: 4 << 10},
 	{factory: "mgflow", options: "output=color", up: 28 << 10, down: 4 << 10, waits: 1},
-	{factory: "eigenmatch", required: "model=../internal/eigen/testdata/version1.eigen", readsOnly: true},
+	{factory: "eigenmatch", required: "model=" + oldModel, readsOnly: true},
+}
+
+const oldModel, slatesModel = "../internal/eigen/testdata/version1.eigen", "testdata/slates.eigen"
+
+// factories returns each element once, in its first mode.
+func factories() []subject {
+	return slices.CompactFunc(slices.Clone(subjects), func(a, b subject) bool { return a.factory == b.factory })
+}
+
+// eachFactory tests each of those on a backend.
+func eachFactory(t *testing.T, backend string, test func(*testing.T, subject)) {
+	for _, s := range factories() {
+		t.Run(s.factory+"/"+backend, func(t *testing.T) { test(t, s.on(backend)) })
+	}
 }
 
 func (s subject) on(backend string) subject {

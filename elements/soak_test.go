@@ -2,7 +2,7 @@ package elements
 
 import (
 	"fmt"
-	"slices"
+	"maps"
 	"testing"
 
 	"github.com/mgvision/mgvision/internal/gsttest"
@@ -27,17 +27,57 @@ func staysFlat(t *testing.T, launch string, runs, frames int) {
 	}
 }
 
-// eachFactory tests every element once, in its first mode, on the CPU.
-func eachFactory(t *testing.T, test func(t *testing.T, launch string)) {
-	for _, s := range slices.CompactFunc(slices.Clone(subjects), func(a, b subject) bool { return a.factory == b.factory }) {
-		t.Run(s.factory, func(t *testing.T) { test(t, s.on("cpu").launch) })
-	}
-}
-
 func TestALongStreamStaysFlat(t *testing.T) {
-	eachFactory(t, func(t *testing.T, launch string) { staysFlat(t, launch, 1, 100_000) })
+	eachFactory(t, "cpu", func(t *testing.T, s subject) { staysFlat(t, s.launch, 1, 100_000) })
 }
 
 func TestManyPipelinesLeaveNothingBehind(t *testing.T) {
-	eachFactory(t, func(t *testing.T, launch string) { staysFlat(t, launch, 2000, 2) })
+	eachFactory(t, "cpu", func(t *testing.T, s subject) { staysFlat(t, s.launch, 2000, 2) })
+}
+
+func TestTheLeakTracerFindsNothing(t *testing.T) {
+	if !gsttest.Alone(t, "GST_TRACERS=leaks") {
+		return
+	}
+	work := func() {
+		eachElement(t, func(t *testing.T, s subject) {
+			h := gsttest.New(t, s.launch+" ! videoconvert ! videoscale ! capsfilter caps=video/x-raw,format=RGB,width=50")
+			frames := changed(visit(5), func(f *gsttest.Frame) { f.Ancillary, f.Regions = true, sideBySide("a").Regions })
+			h.Push(frames[0])
+			for name, value := range busySettings[s.factory] {
+				h.Set(s.factory, name, value)
+			}
+			h.PushAll(frames[1:])
+			h.Stats(s.factory)
+			h.OfferedPool()
+			h.Flush()
+			h.Hold(clip("v210", small, 1)[0])
+			h.Restart()
+			if s.backend == "cuda" {
+				gsttest.New(t, s.launch).PushAll(changed(frames[:2], func(f *gsttest.Frame) { f.CUDACaps = true }))
+			}
+			frames[0].Layout = gsttest.Short
+			_, err := h.TryPush(frames[0])
+			wantError(t, err, "smaller than the caps")
+			_, err = gsttest.Play("fakesrc ! video/x-raw,format=RGB,framerate=1/1,width=20000,height=1 ! " + s.launch + " ! fakesink")
+			wantError(t, err, "past the limit")
+		})
+	}
+	work() // GStreamer keeps some things for good
+	before := gsttest.LiveObjects(t)
+	work()
+	if after := gsttest.LiveObjects(t); !maps.Equal(after, before) {
+		t.Errorf("from %v to %v", before, after)
+	}
+	held := gsttest.New(t, "identity").Hold(visit(1)[0])
+	if gsttest.LiveObjects(t)["GstBuffer"] != before["GstBuffer"]+1 {
+		t.Errorf("the tracer does not see the buffer %v", held)
+	}
+}
+
+// busySettings give each element the most to post and to attach.
+var busySettings = map[string]map[string]string{
+	"mgdenoise":  {"noise-model": "poisson"},
+	"mgflow":     {"zones": "all:0,0,1,1", "hold-time": "0"},
+	"eigenmatch": {"roi-type": "face", "hold-time": "0", "model": slatesModel, "region": "a warning"},
 }

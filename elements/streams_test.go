@@ -121,6 +121,31 @@ func TestAStreamOfOneFrame(t *testing.T) {
 	})
 }
 
+// A file of raw frames with no parser comes in a segment of bytes.
+func TestAStreamWithoutTime(t *testing.T) {
+	eachElement(t, func(t *testing.T, s subject) {
+		const source = "fakesrc num-buffers=2 sizetype=fixed sizemax=64 filltype=zero ! video/x-raw,format=GRAY8,width=8,height=8,framerate=0/1 ! "
+		if _, err := gsttest.Play(source + s.launch + " ! fakesink"); err != nil {
+			t.Fatal(err)
+		}
+	})
+}
+
+func TestAControlledValueAppliesToItsOwnFrame(t *testing.T) {
+	h, frames := gsttest.New(t, "mgdenoise backend=cpu"), clip("I420", small, 4)
+	strengths := []float64{0, 1, 0, 2}
+	h.Control("mgdenoise", "strength", strengths...)
+	for i, out := range h.PushAll(frames) {
+		if out.Shared != (strengths[i] == 0) {
+			t.Errorf("at a strength of %v, untouched is %v", strengths[i], out.Shared)
+		}
+	}
+	h = gsttest.New(t, onCPU(knowing(t, "a")))
+	h.Control("eigenmatch", "threshold", 0, 100, -1)
+	h.Control("eigenmatch", "interval", 1, 1, 2, 1)
+	wantLetters(t, h, scenes("xxxx"), "?aA?")
+}
+
 func TestSixteenAtOnceEqualOneThread(t *testing.T) {
 	eachElement(t, func(t *testing.T, s subject) {
 		frames := clip("I420", ct.Size(320, 240), 4) // enough tiles for every thread

@@ -4,6 +4,7 @@ package gsttest
 import "C"
 
 import (
+	"cmp"
 	"time"
 	"unsafe"
 
@@ -66,8 +67,8 @@ func toBuffer(f Frame, info C.GstVideoInfo) *C.GstBuffer {
 func paddedBuffer(f Frame, info C.GstVideoInfo) *C.GstBuffer {
 	buffer, total := C.gst_buffer_new(), C.gsize(0)
 	for plane := range f.Format.Planes() {
-		const gap = 52
-		info.stride[plane] += 36
+		gap := C.gsize(cmp.Or(f.Padding, 52))
+		info.stride[plane] += C.gint(cmp.Or(f.Padding, 36))
 		info.offset[plane] = total + gap
 		size := gap + C.gsize(info.stride[plane])*C.gsize(f.Format.PlaneBytes(plane, f.Size).Height)
 		if total += size; f.Layout == Separate {

@@ -37,6 +37,8 @@ type Frame struct {
 	Rate   string
 	Flags  Flags
 	Layout Layout
+	// Padding is the bytes that a padded layout adds to each row and before each plane; 0 is a usual amount.
+	Padding int
 	// Ancillary adds a timecode, a caption and an AFD meta to a frame that goes in.
 	Ancillary bool
 	Regions   []Region

@@ -32,3 +32,18 @@ static inline GstBuffer *allocate_filled(gsize size) {
   gst_buffer_memset(buffer, 0, 0xa5, size);
   return buffer;
 }
+
+// The report of the leak tracer, which must be the only one, or NULL.
+static inline GstStructure *live_objects(void) {
+  GstStructure *report = NULL;
+  GList *tracers = gst_tracing_get_active_tracers();
+  if (tracers)
+    g_signal_emit_by_name(tracers->data, "get-live-objects", &report);
+  g_list_free_full(tracers, gst_object_unref);
+  return report;
+}
+
+static inline const char *held_type_name(const GValue *value) {
+  return G_VALUE_HOLDS_OBJECT(value) ? G_OBJECT_TYPE_NAME(g_value_get_object(value))
+                                     : G_VALUE_TYPE_NAME(value);
+}

@@ -72,7 +72,7 @@ func (h *Harness) PushAll(frames []Frame) []Frame {
 
 // TryPush returns what comes out for a frame, or the first error on the bus.
 func (h *Harness) TryPush(f Frame) (Frame, error) {
-	held, err := h.exchange(f)
+	held, err := h.TryHold(f)
 	if err != nil {
 		return Frame{}, err
 	}
@@ -80,7 +80,8 @@ func (h *Harness) TryPush(f Frame) (Frame, error) {
 	return held.Frame(), nil
 }
 
-func (h *Harness) exchange(f Frame) (Held, error) {
+// TryHold is TryPush that returns the buffer, which the caller must release.
+func (h *Harness) TryHold(f Frame) (Held, error) {
 	if caps := f.caps(); caps != h.caps {
 		h.caps = caps
 		C.gst_harness_set_src_caps_str(h.harness, text(caps))

@@ -40,7 +40,7 @@ func (h Held) Frame() Frame {
 // Hold is Push that keeps the buffer until it is released, or the test ends. It may outlive Close.
 func (h *Harness) Hold(f Frame) Held {
 	h.t.Helper()
-	held, err := h.exchange(f)
+	held, err := h.TryHold(f)
 	if err != nil {
 		h.t.Fatal(err)
 	}

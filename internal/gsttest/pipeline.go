@@ -12,7 +12,9 @@ static GstSample *pull_sample(GstElement *sink, GstClockTime wait) {
 import "C"
 
 import (
+	"errors"
 	"fmt"
+	"runtime"
 	"sync"
 	"testing"
 	"time"
@@ -84,6 +86,29 @@ func (p *Pipeline) Pull() Frame {
 
 // Set changes a property of the element of that name.
 func (p *Pipeline) Set(name, property, value string) { p.element(name).SetArg(property, value) }
+
+// Get returns a property of the element of that name, as text.
+func (p *Pipeline) Get(name, property string) string {
+	element := p.element(name)
+	defer runtime.KeepAlive(element)
+	var value C.GValue
+	C.g_object_get_property((*C.GObject)(element.Unsafe()), text(property), &value)
+	defer C.g_value_unset(&value)
+	return takeText(C.g_strdup_value_contents(&value))
+}
+
+// Go begins a change of state. An error on the bus so far ends the test.
+func (p *Pipeline) Go(state gst.State) {
+	p.t.Helper()
+	if err := errors.Join(p.drain(0), p.pipeline.SetState(state)); err != nil {
+		p.t.Fatal(err, ": ", p.drain(0))
+	}
+}
+
+// Watch calls visit on the streaming thread, with each buffer that leaves the element of that name.
+func (p *Pipeline) Watch(name string, visit func(*gst.Buffer)) {
+	p.probe(name, func(_ *C.GstPad, buffer *C.GstBuffer) { visit(gst.ToGstBuffer(unsafe.Pointer(buffer))) })
+}
 
 // Seek makes a flushing seek.
 func (p *Pipeline) Seek(to time.Duration) {
