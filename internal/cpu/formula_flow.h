@@ -25,8 +25,9 @@ typedef struct {
 
 FORMULA FlowScale flow_scale(const Refinement *job) {
   float unit = pair_light(&job->pair).unit, variance = pair_variance(&job->pair);
-  FlowScale scale = {job->gradient_weight, job->smoothness, 0.16f * unit * unit + 3.2f * variance,
-                     33 * unit * unit + 8 * variance};
+  float noisy = variance / (variance + 4 * unit * unit); // from 0 to 1; noise calls for a smoother field
+  FlowScale scale = {job->gradient_weight, job->smoothness * (1 + 1.4f * noisy),
+                     0.16f * unit * unit + 3.2f * variance, 55 * unit * unit + 8 * variance};
   return scale;
 }
 
@@ -54,7 +55,7 @@ FORMULA real lands_inside(const Plane *plane, real x, real y) {
 FORMULA float interior(int at, int length) { return at > 0 && at < length - 1; }
 
 FORMULA real stiffness(FlowScale scale, real u, real v, Sides us, Sides vs) {
-  return scale.smoothness * rsqrt_fast(0.0016f + square(us.east - u) + square(vs.east - v) +
+  return scale.smoothness * rsqrt_fast(0.0005f + square(us.east - u) + square(vs.east - v) +
                                        square(us.south - u) + square(vs.south - v));
 }
 
@@ -69,8 +70,8 @@ FORMULA real visibility(Sides us, Sides vs) {
 }
 
 FORMULA real robust_weight(real squared) {
-  real padded = squared + 0.09f;
-  return rsqrt_fast(padded + 0.2f * padded * padded);
+  real padded = squared + 0.16f;
+  return rsqrt_fast(padded + 0.3f * padded * padded);
 }
 
 // The equations of one vector: a symmetric matrix and a right-hand side.

@@ -99,6 +99,7 @@ func (s Settings) plan(strength float64, size compute.Size, onMean bool) plan {
 func (s Settings) flowPlan(size compute.Size) flow.Plan {
 	p := flow.Defaults().Plan(size)
 	p.Finest, p.Warps, p.Search, p.Exhaustive = 1, [4]int{1, 3, 4, 6}, 3, math.MaxInt
+	p.GradientWeight, p.Smoothness = 1.3, 0.6 // a close match of the pictures counts more than the true motion
 	if s.Preset == Best {
 		p.Warps, p.Search = [4]int{3, 4, 8, 10}, 2
 	}

@@ -53,7 +53,7 @@ func (p *Pyramid) Build(in compute.Plane, full float32, finest int) error {
 		in, gain = p.levels[0], 1
 	}
 	for _, level := range p.levels[1:] {
-		p.device.Halve(compute.Halving{Out: level, In: in, Outer: 1.0 / 8, Gain: gain})
+		p.device.Halve(compute.Halving{Out: level, In: in, Outer: 0.15, Gain: gain})
 		in, gain = level, 1
 	}
 	return nil
@@ -64,5 +64,5 @@ func noiseShare(level int) float32 {
 	if level == 0 {
 		return 0.6 // less than all, since the data term averages over neighbours
 	}
-	return float32(0.31 * math.Pow(0.45, float64(level-1)))
+	return float32(0.3 * math.Pow(0.45, float64(level-1)))
 }

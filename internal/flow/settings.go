@@ -44,14 +44,14 @@ type Plan struct {
 }
 
 const (
-	gradientWeight, smoothness                   = 1.8, 2.4
+	gradientWeight, smoothness                   = 1.8, 2.0
 	referenceGradientWeight, referenceSmoothness = 16, 110
 )
 
 var plans = [...]Plan{
-	Fast:        {2, [4]int{2, 3, 6, 8}, 2, 3, 8, 0, gradientWeight, smoothness},
+	Fast:        {2, [4]int{3, 2, 6, 8}, 2, 3, 8, 0, gradientWeight, smoothness},
 	Balanced:    {1, [4]int{2, 3, 8, 10}, 1, 2, 16, 0, gradientWeight, smoothness},
-	Best:        {0, [4]int{6, 8, 10, 12}, 0, 1, 24, 0, gradientWeight, smoothness},
+	Best:        {0, [4]int{6, 8, 10, 12}, 0, 1, 24, 0, gradientWeight, 2.7},
 	ReferenceRT: {0, [4]int{5, 5, 5, 5}, 0, 0, 0, 1, referenceGradientWeight, referenceSmoothness},
 	Reference:   {0, [4]int{10, 10, 10, 10}, 0, 0, 0, 2, referenceGradientWeight, referenceSmoothness},
 }
@@ -76,5 +76,5 @@ func (s Settings) Plan(size compute.Size) Plan {
 
 // omega is the relaxation factor. The more the smoothness term rules, the more over-relaxation pays.
 func (p Plan) omega() float32 {
-	return float32(1 + 0.9*min(math.Sqrt(p.Smoothness/smoothness), 1))
+	return float32(1 + 0.9*min(math.Sqrt(2*p.Smoothness), 1))
 }

@@ -81,7 +81,7 @@ var neighbours = [4][2]int{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}
 // dataTerms returns each place's tensor with frozen robust weights, and its confidence.
 func (p pair) dataTerms(gradientWeight float64) ([]tensor, grid.Grid) {
 	floor, constraints := 0.16*square(p.unit)+3.2*p.variance, p.constraints(p.flow.warp(p.to))
-	robust := func(e float64) float64 { return 1 / math.Sqrt((e+0.09)*(1+0.2*(e+0.09))) }
+	robust := func(e float64) float64 { return 1 / math.Sqrt((e+0.16)*(1+0.3*(e+0.16))) }
 	var tensors []tensor
 	confidence := grid.Tabulate(p.from.Size, func(x, y int) float64 {
 		u, v := p.flow[0], p.flow[1]
@@ -109,12 +109,13 @@ func (p pair) conductance(x, y, nx, ny int) float64 {
 	if !p.from.Has(nx, ny) {
 		return 0
 	}
-	left, top, variation := min(x, nx), min(y, ny), 0.0016
+	left, top, variation := min(x, nx), min(y, ny), 0.0005
 	for _, w := range p.flow {
 		variation += square(w.Nearest(left+1, top)-w.At(left, top)) + square(w.Nearest(left, top+1)-w.At(left, top))
 	}
-	step := square(p.from.At(nx, ny)-p.from.At(x, y)) / (33*square(p.unit) + 8*p.variance)
-	return (0.1 + 0.9/(1+step)) / math.Sqrt(variation)
+	step := square(p.from.At(nx, ny)-p.from.At(x, y)) / (55*square(p.unit) + 8*p.variance)
+	noisy := p.variance / (p.variance + square(2*p.unit))
+	return (1 + 1.4*noisy) * (0.1 + 0.9/(1+step)) / math.Sqrt(variation)
 }
 
 // Refine implements compute.FlowOps.
