@@ -1,6 +1,7 @@
 # A thin front to Meson and to scripts/. Each target installs what it needs.
 
-.PHONY: all run test lint check-deploy bench bench-cameras gpu-bundle install clean
+.PHONY: all run test lint check-staging check-module check-arm64 check-install check-deploy
+.PHONY: bench bench-cameras gpu-bundle install uninstall deb clean
 
 all:
 	@scripts/setup build
@@ -22,6 +23,23 @@ lint: all
 	@scripts/setup lint
 	@scripts/lint
 
+check-staging: all
+	@scripts/setup run
+	@scripts/check-staging
+
+check-module: all
+	@scripts/setup run
+	@scripts/check-module
+
+check-arm64:
+	@scripts/setup build
+	@scripts/setup arm64
+	@scripts/check-arm64 $(TESTFLAGS)
+
+check-install:
+	@scripts/setup root
+	@scripts/clean-root scripts/check-install
+
 check-deploy:
 	@scripts/setup deploy
 	@scripts/check-deploy
@@ -39,8 +57,17 @@ gpu-bundle:
 	@scripts/setup build
 	@scripts/gpu-bundle
 
-install: all
-	meson install -C build
+install:
+	@scripts/install
+
+uninstall:
+	@ninja -C build uninstall
+	@scripts/return-build build
+
+deb:
+	@scripts/setup build
+	@scripts/setup deb
+	@scripts/deb
 
 clean:
 	rm -rf build

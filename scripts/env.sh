@@ -17,6 +17,19 @@ die() {
   exit 1
 }
 
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    die "there is no sudo; as root, run: $*"
+  fi
+}
+
+# root_visits FOLDER succeeds for root in another user's folder, as under sudo make install.
+root_visits() { ((EUID == 0)) && [[ ! -O $1 ]]; }
+
 # cuda_version FOLDER prints the CUDA_VERSION of the cuda.h there.
 cuda_version() { sed -n 's/^#define CUDA_VERSION \([0-9]*\).*/\1/p' "$1/cuda.h" 2>/dev/null || true; }
 

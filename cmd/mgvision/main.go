@@ -106,7 +106,7 @@ func newApp(stdout, stderr io.Writer) (*cli.App, error) {
 		Version:   elements.Version,
 		Writer:    stdout,
 		ErrWriter: stderr,
-		Commands:  []*cli.Command{demoCommand(), denoise, flow, trainCommand(), match, watch, benchCommand(), doctorCommand()},
+		Commands:  []*cli.Command{demoCommand(), denoise, flow, trainCommand(), match, watch, benchCommand(), doctorCommand(), generateCommand()},
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return usageError{command: "mgvision", problem: fmt.Sprintf("there is no command %q", c.Args().First())}
