@@ -1,7 +1,8 @@
 # shellcheck shell=bash
-# What the scripts share. Sourcing it moves to the project's root.
+# The environment of go and the linters. Scripts that run Meson or make take common.sh alone: flags that
+# were added twice would have Go compile everything again.
 
-cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 deps=$PWD/.deps # programs and headers that set-up fetches
 export PATH=$PATH:/usr/local/go/bin:$deps/lint/bin:$deps/ptxas/bin:$deps/ruff/bin
 export recent_gstreamer=1.28 # of conda-forge, which the tests run on besides the system's
@@ -9,26 +10,6 @@ export recent_gstreamer=1.28 # of conda-forge, which the tests run on besides th
 # Position-independent code is what the plugin needs. Asking for it everywhere lets the plugin, the
 # tool, the tests and the linters share one compilation of go-gst, which takes minutes.
 export GOFLAGS="-buildmode=pie -buildvcs=false ${GOFLAGS:-}"
-
-say() { printf 'mgvision: %s\n' "$*" >&2; }
-
-die() {
-  say "$@"
-  exit 1
-}
-
-as_root() {
-  if ((EUID == 0)); then
-    "$@"
-  elif command -v sudo >/dev/null; then
-    sudo "$@"
-  else
-    die "there is no sudo; as root, run: $*"
-  fi
-}
-
-# root_visits FOLDER succeeds for root in another user's folder, as under sudo make install.
-root_visits() { ((EUID == 0)) && [[ ! -O $1 ]]; }
 
 # cuda_version FOLDER prints the CUDA_VERSION of the cuda.h there.
 cuda_version() { sed -n 's/^#define CUDA_VERSION \([0-9]*\).*/\1/p' "$1/cuda.h" 2>/dev/null || true; }

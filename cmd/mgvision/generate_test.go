@@ -57,7 +57,7 @@ func TestBashCompletes(t *testing.T) {
 		"denoise -- -":           "FILES",
 		"flow --output a":        "arrows",
 		"flow -o ":               "FILES",
-		"train --output ":        "FILES",
+		"train --out ":           "FILES",
 		"match --model ":         "FILES",
 		"match --model m.eigen ": "FILES",
 		"watch ":                 "FILES",
