@@ -33,10 +33,11 @@ else
 endif
 summary('Plugin folder', prefix / plugindir)
 
-# Go knows best what is stale, so it is always asked.
+# Go knows best what is stale, so it is always asked. Only the linker is told that the plugin is a library:
+# go build -buildmode=c-shared compiles the same code, but repeats most C files each time, in search of a header.
 built = {}
 foreach name, target : {
-  'libgstmgvision.so': {'arguments': ['-buildmode=c-shared', './plugin'], 'folder': plugindir},
+  'libgstmgvision.so': {'arguments': ['-buildmode=pie', '-ldflags=-buildmode=c-shared', './plugin'], 'folder': plugindir},
   'mgvision': {'arguments': ['./cmd/mgvision'], 'folder': get_option('bindir')},
 }
   built += {name: custom_target(
