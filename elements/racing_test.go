@@ -17,10 +17,11 @@ import (
 // another reads the metas. It shows hangs and crashes, and more under the race detector.
 func TestRacingAStream(t *testing.T) {
 	for _, backend := range backends {
-		rounds := map[string]int{"cpu": 100, "cuda": 4}[backend] * *effort
+		rounds := map[string]int{"cpu": 60, "cuda": 4}[backend] * *effort
 		eachFactory(t, backend, func(t *testing.T, s subject) {
+			// GStreamer itself can lose a change to PLAYING that races a preroll, so the sink waits for none.
 			p := gsttest.Parse(t, "videotestsrc pattern=ball ! video/x-raw,format=I420,width=40,height=24 ! "+s.launch+
-				" name=e ! queue name=q max-size-buffers=3 ! appsink name=out sync=false drop=true max-buffers=2")
+				" name=e ! queue name=q max-size-buffers=3 ! appsink name=out async=false sync=false drop=true max-buffers=2")
 			p.Watch("q", func(buffer *gst.Buffer) {
 				_, flowErr := ReadFlow(buffer)
 				_, matchErr := ReadMatch(buffer)

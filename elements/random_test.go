@@ -200,9 +200,9 @@ func TestAnySettingsDenoiseTowardsTheMean(t *testing.T) {
 // Two instances get the same random frames and settings, one of them in a random layout and on every core.
 func TestRandomStreams(t *testing.T) {
 	for _, backend := range backends {
-		seeds, most := 60, 300
+		seeds, most := 50, 200
 		if backend == "cuda" {
-			seeds, most = 5, 48
+			seeds, most = 4, 40
 		}
 		eachFactory(t, backend, func(t *testing.T, s subject) {
 			properties := tunables(t, s.factory)

@@ -39,7 +39,7 @@ func TestTheLeakTracerFindsNothing(t *testing.T) {
 	if !gsttest.Alone(t, "GST_TRACERS=leaks") {
 		return
 	}
-	work := func() {
+	work := func() { // with no streaming thread, whose task would outlive its pipeline for a moment
 		eachElement(t, func(t *testing.T, s subject) {
 			h := gsttest.New(t, s.launch+" ! videoconvert ! videoscale ! capsfilter caps=video/x-raw,format=RGB,width=50")
 			frames := changed(visit(5), func(f *gsttest.Frame) { f.Ancillary, f.Regions = true, sideBySide("a").Regions })
@@ -59,8 +59,6 @@ func TestTheLeakTracerFindsNothing(t *testing.T) {
 			frames[0].Layout = gsttest.Short
 			_, err := h.TryPush(frames[0])
 			wantError(t, err, "smaller than the caps")
-			_, err = gsttest.Play("fakesrc ! video/x-raw,format=RGB,framerate=1/1,width=20000,height=1 ! " + s.launch + " ! fakesink")
-			wantError(t, err, "past the limit")
 		})
 	}
 	work() // GStreamer keeps some things for good

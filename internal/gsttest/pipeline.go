@@ -103,6 +103,12 @@ func (p *Pipeline) Go(state gst.State) {
 	if err := errors.Join(p.drain(0), p.pipeline.SetState(state)); err != nil {
 		p.t.Fatal(err, ": ", p.drain(0))
 	}
+	// A source that is stopped while it negotiates may post this, whatever follows it.
+	for err := p.drain(0); err != nil; err = p.drain(0) {
+		if state > gst.StateReady || err.Error() != "Internal data stream error." {
+			p.t.Fatal(err)
+		}
+	}
 }
 
 // Watch calls visit on the streaming thread, with each buffer that leaves the element of that name.
