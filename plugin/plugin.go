@@ -14,6 +14,7 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"github.com/mgvision/mgvision/elements"
+	"github.com/mgvision/mgvision/internal/cpu"
 )
 
 //export mgPluginVersion
@@ -27,6 +28,7 @@ func mgPluginInit(plugin *C.GstPlugin) (ok C.gboolean) {
 			ok = C.FALSE
 		}
 	}()
+	cpu.SpareProcessor()
 	if err := elements.RegisterWith(gst.FromGstPluginUnsafeNone(unsafe.Pointer(plugin))); err != nil {
 		log.Printf("mgvision: %v", err)
 		return C.FALSE

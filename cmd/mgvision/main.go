@@ -15,6 +15,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/mgvision/mgvision/elements"
+	"github.com/mgvision/mgvision/internal/cpu"
 )
 
 // Exit statuses. After a signal it is 128 plus the signal's number, as in a shell.
@@ -26,6 +27,7 @@ const (
 
 func main() {
 	signal.Ignore(syscall.SIGXFSZ) // a write past the file size limit then fails like any other
+	cpu.SpareProcessor()
 	os.Exit(run(untilSignal(), os.Args, os.Stdout, os.Stderr))
 }
 

@@ -82,6 +82,9 @@ func (c *Clip) Report(ctx context.Context, out io.Writer, duration time.Duration
 	return err
 }
 
+// warmUp is the frames in which a method allocates its memory.
+const warmUp = 3
+
 // time returns the median time that a frame takes, from its first operation to the end of the wait.
 // It measures for about that long, and at least three frames.
 func (c *Clip) time(ctx context.Context, w Workload, duration time.Duration) (time.Duration, error) {
@@ -92,7 +95,6 @@ func (c *Clip) time(ctx context.Context, w Workload, duration time.Duration) (ti
 		return 0, err
 	}
 	defer s.close()
-	const warmUp = 2
 	var times []time.Duration
 	for end := time.Now().Add(duration); len(times) < warmUp+3 || time.Now().Before(end); {
 		began := time.Now()

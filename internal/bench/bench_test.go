@@ -38,9 +38,16 @@ func Benchmark1080p(b *testing.B) {
 			s, err := w.open(r.Device, clip.frames[0], r.Arena)
 			r.Must(err)
 			defer s.close()
-			for n := 0; b.Loop(); n++ {
-				r.Must(s.process(clip.frames[n%len(clip.frames)]))
-				r.Must(r.Device.Wait())
+			n := 0
+			next := func() {
+				r.Must(errors.Join(s.process(clip.frames[n%len(clip.frames)]), r.Device.Wait()))
+				n++
+			}
+			for range warmUp {
+				next()
+			}
+			for b.Loop() {
+				next()
 			}
 		})
 	}

@@ -51,7 +51,7 @@ func (d *Device) Blur(job compute.Blurring) { run(d, d.kernels.blur, job, d.band
 
 // Resample implements compute.ImageOps.
 func (d *Device) Resample(job compute.Resampling) {
-	run(d, d.kernels.resample, job, d.strips(job.Out[0].Size(), 4))
+	run(d, d.kernels.resample, job, d.strips(job.Out[0].Size(), 1))
 }
 
 // Median implements compute.ImageOps.
@@ -114,7 +114,7 @@ func (d *Device) MeasureBlocks(job compute.BlockSurvey) {
 
 // Accumulate implements compute.TemporalOps.
 func (d *Device) Accumulate(job compute.Accumulation) {
-	run(d, d.kernels.accumulate, job, d.strips(job.F.Size(), 4))
+	run(d, d.kernels.accumulate, job, d.strips(job.F.Size(), 2))
 }
 
 // Weigh implements compute.TemporalOps.

@@ -25,7 +25,7 @@ var pool struct {
 // Cores returns the number of threads that can run at once.
 func Cores() int {
 	pool.start.Do(func() {
-		pool.cores = runtime.GOMAXPROCS(0)
+		pool.cores = min(runtime.GOMAXPROCS(0), runtime.NumCPU())
 		pool.invitations = make(chan *batch, pool.cores)
 		for range pool.cores - 1 {
 			go func() {
@@ -36,6 +36,15 @@ func Cores() int {
 		}
 	})
 	return pool.cores
+}
+
+// SpareProcessor raises GOMAXPROCS to one more than the cores, and is for programs that own their Go
+// runtime. Where all its processors are in C, the runtime keeps taking them away and waking threads to
+// hold them, and those displace the kernels.
+func SpareProcessor() {
+	if cores := runtime.NumCPU(); Cores() == cores && runtime.GOMAXPROCS(0) == cores {
+		runtime.GOMAXPROCS(cores + 1)
+	}
 }
 
 // batch runs one caller's parallel loops, one after another.

@@ -3,7 +3,11 @@ package cpu
 // #include "kernels.h"
 import "C"
 
-import "github.com/mgvision/mgvision/internal/compute"
+import (
+	"math"
+
+	"github.com/mgvision/mgvision/internal/compute"
+)
 
 // tiling divides an area into tiles of one size, cut off at its right and bottom.
 type tiling struct{ area, tile compute.Size }
@@ -11,29 +15,33 @@ type tiling struct{ area, tile compute.Size }
 // tileSamples is the least work that is worth handing to another thread.
 const tileSamples = 8192
 
-// strips tiles an area for a kernel that keeps a window of rows. Tiles start on even rows, and are
-// high enough that the halo rows, which neighbouring tiles compute twice, stay a small share.
+// strips tiles an area for a kernel that keeps a window of rows, and computes a halo of that many rows
+// on each side of a tile. Tiles start on even rows.
 func (d *Device) strips(area compute.Size, halo int) tiling {
 	columns := max(compute.CeilDiv(area.Width, C.TILE_WIDTH), 1)
 	width := compute.RoundUp(max(compute.CeilDiv(area.Width, columns), 1), 12)
-	return d.divide(area, width, max(4*halo, compute.CeilDiv(tileSamples, width)))
+	return d.divide(area, width, max(2*halo, compute.CeilDiv(tileSamples, width*max(halo/2, 1))), 2*halo)
 }
 
 // bands tiles an area into whole rows, where each unit of the area is that many samples of work.
 func (d *Device) bands(area compute.Size, samples int) tiling {
 	width := max(area.Width, 1)
-	return d.divide(area, width, compute.CeilDiv(4*tileSamples, width*samples))
+	return d.divide(area, width, compute.CeilDiv(4*tileSamples, width*samples), 0)
 }
 
-// divide aims at four tiles a thread, so that a thread that starts late holds up no other.
-func (d *Device) divide(area compute.Size, width, leastHeight int) tiling {
-	rows := 1
-	if d.threads > 1 {
-		rows = compute.CeilDiv(4*d.threads, max(compute.CeilDiv(area.Width, width), 1))
-		rows = max(min(rows, area.Height/leastHeight), 1)
+// divide chooses the height that finishes soonest, if each tile costs that many extra rows. Low tiles
+// share the work out evenly, and bound the wait for a thread that is late or slow.
+func (d *Device) divide(area compute.Size, width, leastHeight, extra int) tiling {
+	const lateness = 0.3 // in tiles
+	columns, height := max(compute.CeilDiv(area.Width, width), 1), max(area.Height, 1)
+	best, soonest := height, math.Inf(1)
+	for rows := 1; d.threads > 1 && rows*columns <= 8*d.threads && rows*leastHeight <= area.Height; rows++ {
+		rounds := float64(compute.CeilDiv(rows*columns, d.threads)) + lateness
+		if time := rounds * (float64(height)/float64(rows) + float64(extra)); time < soonest {
+			best, soonest = compute.CeilDiv(height, rows), time
+		}
 	}
-	height := compute.RoundUp(max(compute.CeilDiv(area.Height, rows), 1), 2)
-	return tiling{area, compute.Size{Width: width, Height: height}}
+	return tiling{area, compute.Size{Width: width, Height: compute.RoundUp(best, 2)}}
 }
 
 // once is the tiling of a kernel that is called a single time.
