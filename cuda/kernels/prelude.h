@@ -16,7 +16,7 @@ FORMULA real choose(bool condition, real yes, real no) { return condition ? yes 
 FORMULA real min_real(real a, real b) { return a < b ? a : b; }
 FORMULA real max_real(real a, real b) { return a > b ? a : b; }
 FORMULA real fused(real a, real b, real c) { return __builtin_fmaf(a, b, c); }
-FORMULA void add_atomic(uint32_t *sum, uint32_t value) { atomicAdd(sum, value); }
+FORMULA void add_to_tally(uint32_t *sum, uint32_t value) { atomicAdd(sum, value); }
 
 // Neighbouring threads own the other bits of the word.
 FORMULA void replace_bits(u32 *word, uint32_t mask, uint32_t bits) {

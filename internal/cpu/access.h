@@ -4,18 +4,36 @@
 
 FORMULA real columns(int x) { return to_real(lane_numbers() + x); }
 
-static real fetch_at_border(const float *row, int x, int width) {
+static real fetch_narrow(const float *row, int x, int width) {
   real values;
   for (int i = 0; i < LANES; i++)
     values[i] = row[clamp_int(x + i, 0, width - 1)];
   return values;
 }
 
-FORMULA real fetch(const Plane *plane, int x, int y) {
-  const float *row = floats_at(plane, 0, clamp_int(y, 0, plane->height - 1));
-  if (__builtin_expect(x >= 0 && x + LANES <= plane->width, 1))
+// The samples from x of a row that holds at least one vector, and repeats its outer samples.
+FORMULA real fetch_at_border(const float *row, int x, int width) {
+  int start = clamp_int(x, 0, width - LANES);
+  return permute(load(row + start), to_ints(clamp_real(columns(x - start), 0, LANES - 1)));
+}
+
+FORMULA real fetch_in_row(const float *row, int x, int width) {
+  if (__builtin_expect(x >= 0 && x + LANES <= width, 1))
     return load(row + x);
-  return fetch_at_border(row, x, plane->width);
+  return width >= LANES ? fetch_at_border(row, x, width) : fetch_narrow(row, x, width);
+}
+
+FORMULA const float *nearest_row(const Plane *plane, int y) {
+  return floats_at(plane, 0, clamp_int(y, 0, plane->height - 1));
+}
+
+FORMULA real fetch(const Plane *plane, int x, int y) {
+  return fetch_in_row(nearest_row(plane, y), x, plane->width);
+}
+
+// Asks for the line at that offset from an address ahead of its use. It may lie outside any allocation.
+FORMULA void prefetch_at(const void *base, int bytes) {
+  __builtin_prefetch((const void *)((uintptr_t)base + bytes), 0, 2);
 }
 
 FORMULA void put(const Plane *plane, int x, int y, real values) {
@@ -66,25 +84,53 @@ FORMULA void five_weights(real place, real w[5]) {
   w[1] = choose(back, four[2], four[0]), w[3] = choose(back, four[0], four[2]);
 }
 
-// Flow is mostly smooth. Where all lanes lie within a sample of one whole shift, plain loads serve them all.
-FORMULA real warp_cubic(const Plane *plane, int x, int y, real u, real v) {
-  real whole_u = splat(round_real(u)[LANES / 2]), whole_v = splat(round_real(v)[LANES / 2]);
-  int left = x - 2 + (int)whole_u[0], top = y - 2 + (int)whole_v[0];
-  if (!all_lanes(max_real(abs_real(u - whole_u), abs_real(v - whole_v)) <= 1) || left < 0 ||
-      left + LANES + 4 > plane->width)
-    return warp_scattered(plane, x, y, u, v);
-  real across[5], down[5], sum = splat(0);
-  five_weights(u - whole_u, across);
-  five_weights(v - whole_v, down);
-  int tall = top >= 0 && top + 5 <= plane->height;
-  UNROLL for (int j = 0; j < 5; j++) {
-    const float *row = floats_at(
-        plane, left, __builtin_expect(tall, 1) ? top + j : clamp_int(top + j, 0, plane->height - 1));
-    real line = across[0] * load(row);
-    UNROLL for (int i = 1; i < 5; i++) line += across[i] * load(row + i);
-    sum += down[j] * line;
+// The weighted sum of taps×taps samples, with the first lane's corner at (left, top).
+FORMULA real filter_square(const Plane *plane, int left, int top, int taps, const real *across,
+                           const real *down, int at_border) {
+  real sum = splat(0);
+  UNROLL for (int j = 0; j < taps; j++) {
+    const float *row = at_border ? nearest_row(plane, top + j) : floats_at(plane, 0, top + j);
+    real line = splat(0);
+    UNROLL for (int i = 0; i < taps; i++) {
+      real term =
+          across[i] * (at_border ? fetch_at_border(row, left + i, plane->width) : load(row + left + i));
+      line = i ? line + term : term;
+    }
+    sum = j ? sum + down[j] * line : down[j] * line;
   }
   return sum;
+}
+
+FORMULA int holds_square(const Plane *plane, int left, int top, int taps) {
+  return left >= 0 && top >= 0 && left + LANES + taps - 1 <= plane->width && top + taps <= plane->height;
+}
+
+static real warp_uneven(const Plane *plane, int x, int y, real u, real v) {
+  real whole_u = splat(round_real(u)[LANES / 2]), whole_v = splat(round_real(v)[LANES / 2]);
+  if (!all_lanes(max_real(abs_real(u - whole_u), abs_real(v - whole_v)) <= 1) || plane->width < LANES)
+    return warp_scattered(plane, x, y, u, v);
+  int left = x - 2 + (int)whole_u[0], top = y - 2 + (int)whole_v[0];
+  real across[5], down[5];
+  five_weights(u - whole_u, across);
+  five_weights(v - whole_v, down);
+  return holds_square(plane, left, top, 5) ? filter_square(plane, left, top, 5, across, down, 0)
+                                           : filter_square(plane, left, top, 5, across, down, 1);
+}
+
+// Flow is mostly smooth. Where all lanes lie between the same two whole shifts, or failing that within a
+// sample of one, plain loads serve them all.
+FORMULA real warp_cubic(const Plane *plane, int x, int y, real u, real v) {
+  real whole_u = splat(round_real(u - 0.5f)[LANES / 2]), whole_v = splat(round_real(v - 0.5f)[LANES / 2]);
+  real s = u - whole_u, t = v - whole_v;
+  if (!all_lanes(min_real(s * (1 - s), t * (1 - t)) >= 0))
+    return warp_uneven(plane, x, y, u, v);
+  int left = x - 1 + (int)whole_u[0], top = y - 1 + (int)whole_v[0];
+  if (!holds_square(plane, left, top, 4))
+    return warp_uneven(plane, x, y, u, v);
+  real across[4], down[4];
+  cubic_weights(s, across);
+  cubic_weights(t, down);
+  return filter_square(plane, left, top, 4, across, down, 0);
 }
 
 enum { TEAM = 1 };

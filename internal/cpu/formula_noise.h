@@ -92,9 +92,9 @@ FORMULA void tally_block(NoiseTally *tally, float low, float middle, float high,
   uint32_t quanta = (int)(min_float(high / bin_power(bin), 64) / POWER_QUANTUM + 0.5f);
   for (int usable = 0; usable <= (ties < 6); usable++) {
     NoiseBin *bins = usable ? tally->usable : tally->all;
-    add_atomic(&bins[bin].blocks, 1);
-    add_atomic(&bins[bin].high, quanta);
-    add_atomic(&bins[power_bin(middle)].middle, 1);
+    add_to_tally(&bins[bin].blocks, 1);
+    add_to_tally(&bins[bin].high, quanta);
+    add_to_tally(&bins[power_bin(middle)].middle, 1);
   }
 }
 

@@ -2,7 +2,7 @@
 //
 // The formula_*.h headers are shared by the SIMD loops and the CUDA kernels. Each side first defines
 // FORMULA, the type `real` (a vector of floats, or one float) with a few operations on it, the
-// memory types u16, u32 and f32, and memory_at, add_atomic and replace_bits.
+// memory types u16, u32 and f32, and memory_at, add_to_tally and replace_bits.
 #pragma once
 #include "jobs.h"
 

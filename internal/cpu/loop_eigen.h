@@ -4,10 +4,13 @@
 #include "formula_shrink.h"
 #include "rows.h"
 
-FORMULA float sum_lanes(real values) {
-  float sum = 0;
-  UNROLL for (int i = 0; i < LANES; i++) sum += values[i];
-  return sum;
+// Lane i of the result is the sum of the lanes of rows[i], which it overwrites.
+FORMULA real sum_each(real rows[LANES]) {
+  UNROLL for (int left = LANES / 2; left > 0; left /= 2) {
+    UNROLL for (int i = 0; i < left; i++) rows[i] =
+        evens(rows[2 * i], rows[2 * i + 1]) + odds(rows[2 * i], rows[2 * i + 1]);
+  }
+  return rows[0];
 }
 
 // Filters the columns from `left` to before `end` down, into sums[0] and on.
@@ -28,30 +31,41 @@ static void shrink_down(float *sums, const Plane *in, Footprint down, int left, 
   }
 }
 
+// The weighted sums of a vector's footprints, in a row that starts at the column `left`.
+static real shrink_across(const float *row, int left, const Footprint across[LANES]) {
+  real sums[LANES];
+  for (int i = 0; i < LANES; i++) {
+    Footprint f = across[i];
+    real sum = splat(0);
+    for (int at = f.first; at < f.end; at += LANES)
+      sum += choose(lane_numbers() + at < f.end, footprint_weight(f, columns(at)), splat(0)) *
+             load(row + at - left);
+    sums[i] = sum;
+  }
+  return sum_each(sums);
+}
+
 static void shrink_tile(const void *arg, Tile tile) {
   enum { MAX_SIDE = 16384 };
   const Shrinking job = *(const Shrinking *)arg;
   int width = job.out.width, unscaled = job.width == width && job.left == floor_int(job.left);
-  int left = footprint(0, width, job.left, job.width, job.in.width).first;
-  int end = footprint(width - 1, width, job.left, job.width, job.in.width).end;
   float sums[MAX_SIDE + LANES] ALIGNED;
-  Row out = {0};
-  for (int y = tile.y0; y < tile.y1; y++) {
-    shrink_down(sums, &job.in, footprint(y, job.out.height, job.top, job.height, job.in.height), left, end);
-    for (int x = 0; x < width; x += TILE_WIDTH) {
-      int n = min_int(width - x, TILE_WIDTH);
-      for (int i = 0; i < n && !unscaled; i++) {
-        Footprint across = footprint(x + i, width, job.left, job.width, job.in.width);
-        real sum = splat(0), total = splat(0);
-        for (int at = across.first; at < across.end; at += LANES) {
-          real weight =
-              choose(lane_numbers() + at < across.end, footprint_weight(across, columns(at)), splat(0));
-          sum += weight * load(sums + at - left), total += weight;
-        }
-        out.at[i] = sum_lanes(sum) / sum_lanes(total);
+  Footprint across[TILE_WIDTH];
+  Row out, totals;
+  for (int x = 0; x < width; x += TILE_WIDTH) {
+    int n = min_int(width - x, TILE_WIDTH);
+    for (int i = 0; i < round_up(n, LANES); i++)
+      across[i] = footprint(x + min_int(i, n - 1), width, job.left, job.width, job.in.width);
+    int left = across[0].first, end = across[n - 1].end;
+    fill(sums, end - left + LANES, 1);
+    for (int i = 0; i < n && !unscaled; i += LANES)
+      store(totals.at + i, shrink_across(sums, left, across + i));
+    for (int y = tile.y0; y < tile.y1; y++) {
+      shrink_down(sums, &job.in, footprint(y, job.out.height, job.top, job.height, job.in.height), left, end);
+      for (int i = 0; i < n; i += LANES) {
+        real mean = unscaled ? load(sums + i) : shrink_across(sums, left, across + i) / load(totals.at + i);
+        store(out.at + i, job.gain * mean + job.offset);
       }
-      for (int i = 0; i < n; i += LANES)
-        store(out.at + i, job.gain * load(unscaled ? sums + x + i : out.at + i) + job.offset);
       store_span(&job.out, x, y, n, out.at);
     }
   }

@@ -1,12 +1,10 @@
 // Refine: the warp, the equations and all sweeps in one pass down a tile.
 //
 // When a row enters, the one above it gets its equations, and sweep s relaxes the red samples 2 + 2s rows
-// up and then the black ones of the row above that. Rows are split by parity, as in loop_tv.h.
+// up and then the black ones of the row above that.
 #pragma once
-#include "access.h"
 #include "formula_flow.h"
-#include "loop_scale.h"
-#include "loop_tv.h"
+#include "split.h"
 
 enum { FLOW_RING = 2 * MAX_FLOW_SWEEPS + 3 };
 
@@ -25,7 +23,6 @@ typedef struct {
   FlowRow rows[FLOW_RING];
   PictureRow pictures[3];
   SplitRow column, inner, has_east, confidence;
-  Row lines[5];
 } FlowWindow;
 
 // A sample of a split row, dx columns beside those of parity p.
@@ -67,39 +64,46 @@ static void open_flow_window(FlowWindow *w, const Refinement *job, Tile tile) {
   }
 }
 
+// Gives the column `beyond` the warped picture of the column beside it, if the window holds them.
+FORMULA void repeat_column(const FlowWindow *w, PictureRow *row, int beyond, int beside) {
+  int to = beyond - w->left, from = beside - w->left;
+  if (min_int(to, from) < 0 || max_int(to, from) >= 2 * w->pairs)
+    return;
+  row->mean.half[to % 2].at[to / 2] = row->mean.half[from % 2].at[from / 2];
+  row->difference.half[to % 2].at[to / 2] = row->difference.half[from % 2].at[from / 2];
+}
+
 static void enter_flow_row(FlowWindow *w, const Pair *pair, int y) {
-  float *u = w->lines[0].at, *v = w->lines[1].at, *from = w->lines[2].at, *to = w->lines[3].at;
-  int n = 2 * w->pairs, row = clamp_int(y, 0, pair->from.height - 1), left = w->left;
-  load_repeating(u, &pair->flow.u, left, row, n);
-  load_repeating(v, &pair->flow.v, left, row, n);
-  load_repeating(from, &pair->from, left, row, n);
-  prefetch_row(&pair->flow.u, left, y + 2, n);
-  prefetch_row(&pair->flow.v, left, y + 2, n);
-  prefetch_row(&pair->from, left, y + 2, n);
-  prefetch_row(&pair->to, left + (int)u[n / 2], y + 4 + (int)v[n / 2], n);
-
-  const Plane plane = pair->to;
-  int first = max_int(-left, 0), end = min_int(plane.width - left, n);
-  for (int i = first; i < end; i += LANES) // lanes past the end read the margin, which is zero
-    store(to + i, warp_cubic(&plane, left + i, row, load(u + i), load(v + i)));
-  fill(to, first, to[first]);
-  fill(to + end, n - end, to[end - 1]);
-
+  const Plane to = pair->to;
+  int row = clamp_int(y, 0, to.height - 1), left = w->left,
+      middle = clamp_int(left + w->pairs, 0, to.width - 1);
+  const float *us = nearest_row(&pair->flow.u, y), *vs = nearest_row(&pair->flow.v, y),
+              *from = nearest_row(&pair->from, y);
+  const float *ahead[4] = {nearest_row(&pair->flow.u, y + 2), nearest_row(&pair->flow.v, y + 2),
+                           nearest_row(&pair->from, y + 2), nearest_row(&to, y + 4 + (int)vs[middle])};
+  int aside = (int)us[middle];
   FlowRow *flow = flow_row(w, y);
   PictureRow *picture = picture_row(w, y);
-  split_row(&flow->u, u, w->pairs);
-  split_row(&flow->v, v, w->pairs);
   float gain = w->light.gain, offset = w->light.offset;
   for (int i = 0, pairs = w->pairs; i < pairs; i += LANES) {
-    real a0 = load(from + 2 * i), a1 = load(from + 2 * i + LANES), b0 = load(to + 2 * i),
-         b1 = load(to + 2 * i + LANES);
-    UNROLL for (int p = 0; p < 2; p++) {
-      real a = p ? odds(a0, a1) : evens(a0, a1), b = gain * (p ? odds(b0, b1) : evens(b0, b1)) + offset;
-      store(picture->from.half[p].at + i, a);
-      store(picture->mean.half[p].at + i, 0.5f * (a + b));
-      store(picture->difference.half[p].at + i, b - a);
+    real u[2], v[2], a[2], mean[2], difference[2];
+    UNROLL for (int k = 0; k < 2; k++) {
+      int x = left + 2 * i + k * LANES;
+      if (k * LANES % 16 == 0)
+        UNROLL for (int p = 0; p < 4; p++) prefetch_at(ahead[p], 4 * (p < 3 ? x : x + aside));
+      u[k] = fetch_in_row(us, x, to.width), v[k] = fetch_in_row(vs, x, to.width),
+      a[k] = fetch_in_row(from, x, to.width);
+      real b = x < to.width ? gain * warp_cubic(&to, x, row, u[k], v[k]) + offset : a[k];
+      mean[k] = 0.5f * (a[k] + b), difference[k] = b - a[k];
     }
+    store_split(&flow->u, i, u);
+    store_split(&flow->v, i, v);
+    store_split(&picture->from, i, a);
+    store_split(&picture->mean, i, mean);
+    store_split(&picture->difference, i, difference);
   }
+  repeat_column(w, picture, -1, 0);
+  repeat_column(w, picture, to.width, to.width - 1);
 }
 
 static void flow_conductances(FlowWindow *w, int y, int height) {
@@ -177,15 +181,22 @@ static void relax_flow_row(FlowWindow *w, int y, int colour, float omega) {
     relax_flow_half(above, row, below, 0, w->pairs, omega);
 }
 
-static void leave_split_row(FlowWindow *w, const Plane *out, Tile tile, int y, const SplitRow *row) {
-  float *line = w->lines[4].at;
-  for (int i = 0, pairs = w->pairs; i < pairs; i += LANES) {
-    real even = bounded_vector(load(row->half[0].at + i)), odd = bounded_vector(load(row->half[1].at + i));
-    store(line + 2 * i, zip_low(even, odd));
-    store(line + 2 * i + LANES, zip_high(even, odd));
+static void leave_split_row(const FlowWindow *w, const Plane *out, Tile tile, int y, const SplitRow *row) {
+  int skip = (tile.x0 - w->left) / 2, n = tile.x1 - tile.x0;
+  float *to = floats_at(out, tile.x0, y);
+  const float *ahead = nearest_row(out, y + 2) + tile.x0;
+  for (int i = 0; i < n; i += 2 * LANES) {
+    real even = bounded_vector(load(row->half[0].at + skip + i / 2));
+    real odd = bounded_vector(load(row->half[1].at + skip + i / 2));
+    UNROLL for (int k = 0; k < 2 * LANES; k += 16) prefetch_at(ahead, 4 * (i + k));
+    if (i + 2 * LANES <= n) {
+      store(to + i, zip_low(even, odd));
+      store(to + i + LANES, zip_high(even, odd));
+    } else {
+      real last[2] = {zip_low(even, odd), zip_high(even, odd)};
+      memcpy(to + i, last, 4 * (n - i));
+    }
   }
-  store_span(out, tile.x0, y, tile.x1 - tile.x0, line + tile.x0 - w->left);
-  prefetch_row(out, tile.x0, y + 2, tile.x1 - tile.x0);
 }
 
 static void refine_tile(const void *arg, Tile tile) {
@@ -194,7 +205,6 @@ static void refine_tile(const void *arg, Tile tile) {
   int top = max_int(tile.y0 - halo, -1), bottom = min_int(tile.y1 + halo, height + 1); // the rows that enter
   FlowWindow w;
   open_flow_window(&w, job, tile);
-  memset(w.lines, 0, 2 * sizeof w.lines[0]);
   for (int newest = top; newest <= tile.y1 + halo; newest++) {
     int y = newest - 1;
     if (newest < bottom)

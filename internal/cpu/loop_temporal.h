@@ -37,9 +37,11 @@ static void move_row(MovedRow *out, const Accumulation *arg, const Stretch *stre
   fill(difference + n, LANES, 0);
   prefetch_row(&job.f, left, y + 2, n);
   int ahead = y + 4 + (int)(v0[n / 2] * to_y), aside = left + (int)(u0[n / 2] * to_x);
-  prefetch_row(&job.mean, aside, ahead, n);
+  const float *mean_ahead = nearest_row(&job.mean, ahead), *out_ahead = nearest_row(&job.out_mean, y);
   prefetch_row(&job.count, aside, ahead, n);
   for (int i = 0; i < n; i += LANES) {
+    prefetch_at(mean_ahead, 4 * (aside + i));
+    prefetch_at(out_ahead, 4 * (left + i));
     real u = lerp_rows(u0, u1, down.share, i), v = lerp_rows(v0, v1, down.share, i);
     real share = moving_share(u * u + v * v, job.still);
     real du_dx = (lerp_rows(u0, u1, down.share, i + 1) - u) * to_x;
@@ -79,7 +81,6 @@ static void accumulate_tile(const void *arg, Tile tile) {
     const MovedRow *around[5];
     for (int k = 0; k < 5; k++)
       around[k] = &rows[clamp_int(y + k - REACH, 0, last) % 5];
-    prefetch_row(&job.out_mean, tile.x0, y + 2, n);
     prefetch_row(&job.out_count, tile.x0, y + 2, n);
     for (int i = 0; i < n; i += LANES) {
       real sum = splat(0), squares = splat(0), mean = load(around[REACH]->mean.at + i);

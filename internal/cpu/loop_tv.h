@@ -1,19 +1,11 @@
 // SmoothTV: all sweeps in one pass down a tile.
 //
 // Sweep s runs two rows behind sweep s−1. At row y it takes the diffusivities of the cells below y,
-// relaxes the red samples of y, and then the black ones of y−1, which lie in the same columns. Rows
-// keep their even and odd columns apart, so that every lane holds a sample of one colour. A sweep
+// relaxes the red samples of y, and then the black ones of y−1, which lie in the same columns. A sweep
 // carries values two samples far, so a halo of 2·sweeps makes a tile independent of its neighbours.
 #pragma once
 #include "formula_diffusion.h"
-#include "rows.h"
-
-// Column left + 2i + p is half[p].at[i]. The gap lets a neighbour of either end be read.
-typedef struct {
-  struct {
-    float gap[16], at[ROW_FLOATS / 2];
-  } half[2];
-} ALIGNED SplitRow;
+#include "split.h"
 
 enum { TV_RING = 2 * MAX_SWEEPS + 2 };
 
@@ -28,14 +20,6 @@ typedef struct {
   SplitRow weighted[TV_RING];
   Row line;
 } TVWindow;
-
-FORMULA void split_row(SplitRow *out, const float *line, int pairs) {
-  for (int i = 0; i < pairs; i += LANES) {
-    real a = load(line + 2 * i), b = load(line + 2 * i + LANES);
-    store(out->half[0].at + i, evens(a, b));
-    store(out->half[1].at + i, odds(a, b));
-  }
-}
 
 // Rows start this far above the picture at most, so adding it makes them ring indexes.
 enum { TV_RING_BIAS = 64 };
@@ -58,17 +42,15 @@ static void open_tv_window(TVWindow *w, const TV *tv, Tile tile, int sweeps) {
 
 // Brings row y into the window and returns its masses.
 static const SplitRow *enter_tv_row(TVWindow *w, const TVSmoothing *job, int y) {
-  int slot = tv_slot(w, y), n = 2 * w->pairs, pairs = w->pairs;
-  SplitRow *u = &w->rows[slot].u;
+  int slot = tv_slot(w, y), pairs = w->pairs;
+  SplitRow *u = &w->rows[slot].u, *f = &w->rows[slot].f;
   float *line = w->line.at;
-  prefetch_row(&job->tv.f, w->left, y + 2, n);
-  prefetch_row(&job->u, w->left, y + 2, n);
-  prefetch_row(&job->tv.w, w->left, y + 2, n);
-  load_row(line, &job->tv.f, w->left, y, n, 0);
-  split_row(&w->rows[slot].f, line, pairs);
+  load_split(f, &job->tv.f, w->left, y, pairs, 0);
   if (job->u.addr)
-    load_row(line, &job->u, w->left, y, n, 0);
-  split_row(u, line, pairs);
+    load_split(u, &job->u, w->left, y, pairs, 0);
+  else
+    for (int i = 0; i < pairs; i += LANES)
+      UNROLL for (int p = 0; p < 2; p++) store(u->half[p].at + i, load(f->half[p].at + i));
   if (job->correction.addr) {
     load_row(line, &job->correction, w->left / 2, y >> 1, pairs, 0);
     for (int p = 0; p < 2; p++)
@@ -79,12 +61,10 @@ static const SplitRow *enter_tv_row(TVWindow *w, const TVSmoothing *job, int y) 
   if (!job->tv.w.addr)
     return mass;
   SplitRow *weighted = &w->weighted[slot];
-  load_row(line, &job->tv.w, w->left, y, n, 1);
-  for (int i = 0; i < pairs; i += LANES) {
-    real a = load(line + 2 * i), b = load(line + 2 * i + LANES);
-    store(weighted->half[0].at + i, evens(a, b) * load(mass->half[0].at + i));
-    store(weighted->half[1].at + i, odds(a, b) * load(mass->half[1].at + i));
-  }
+  load_split(weighted, &job->tv.w, w->left, y, pairs, 1);
+  for (int i = 0; i < pairs; i += LANES)
+    UNROLL for (int p = 0; p < 2; p++)
+        store(weighted->half[p].at + i, load(weighted->half[p].at + i) * load(mass->half[p].at + i));
   return weighted;
 }
 
@@ -131,14 +111,23 @@ FORMULA void tv_relax_rows(TVStep s, int p, int pairs, float omega) {
 static void leave_tv_row(TVWindow *w, const TVSmoothing *job, Tile tile, int y) {
   const SplitRow *u = &w->rows[tv_slot(w, y)].u, *f = &w->rows[tv_slot(w, y)].f;
   real low = splat(job->low), high = splat(job->high);
-  for (int i = 0, pairs = w->pairs; i < pairs; i += LANES) {
-    real even = keep_legal(load(u->half[0].at + i), load(f->half[0].at + i), low, high);
-    real odd = keep_legal(load(u->half[1].at + i), load(f->half[1].at + i), low, high);
-    store(w->line.at + 2 * i, zip_low(even, odd));
-    store(w->line.at + 2 * i + LANES, zip_high(even, odd));
+  int skip = (tile.x0 - w->left) / 2, n = tile.x1 - tile.x0;
+  int direct = is_layout(&job->out, ENCODING_UINT8, 1) ? n / (2 * LANES) * 2 * LANES : 0;
+  uint8_t *bytes = row_at(&job->out, y) + tile.x0;
+  float max = job->out.max;
+  for (int i = 0; i < n; i += 2 * LANES) {
+    real even = keep_legal(load(u->half[0].at + skip + i / 2), load(f->half[0].at + skip + i / 2), low, high);
+    real odd = keep_legal(load(u->half[1].at + skip + i / 2), load(f->half[1].at + skip + i / 2), low, high);
+    if (i < direct) {
+      store_u16(bytes + i, to_codes(even, max) | to_codes(odd, max) << 8);
+    } else {
+      store(w->line.at + i, zip_low(even, odd));
+      store(w->line.at + i + LANES, zip_high(even, odd));
+    }
   }
-  store_span(&job->out, tile.x0, y, tile.x1 - tile.x0, w->line.at + tile.x0 - w->left);
-  prefetch_row(&job->out, tile.x0, y + 2, tile.x1 - tile.x0);
+  if (direct < n)
+    store_span(&job->out, tile.x0 + direct, y, n - direct, w->line.at + direct);
+  prefetch_row(&job->out, tile.x0, y + 2, n);
 }
 
 static void smooth_tv_tile(const void *arg, Tile tile) {

@@ -1,6 +1,6 @@
 // Moving runs of samples between planes of any encoding and rows of floats. No access leaves the plane.
 #pragma once
-#include "formula_sample.h"
+#include "packed.h"
 
 // Room in a row for a tile, the halo on both its sides, and rounding up to a pair of vectors.
 enum { MAX_HALO = 16, ROW_FLOATS = TILE_WIDTH + 2 * MAX_HALO };
@@ -75,38 +75,31 @@ FORMULA void store_as(Plane plane, int x, int y, int n, const float *in, int enc
     store_sample(&plane, x + i, y, in[i]);
 }
 
-// Every third sample of a Packed10 row has the same place in its word, `step` words further on.
-static void load_packed10(float *out, const Plane *plane, int x, int y, int n) {
-  int step = plane->step;
-  for (int phase = 0; phase < 3; phase++) {
-    int at = (x + phase) * step + plane->shift, shift = at % 3 * 10;
-    const u32 *word = (const u32 *)row_at(plane, y) + at / 3;
-    for (int i = phase; i < n; i += 3, word += step)
-      out[i] = (int)(*word >> shift & 1023);
-  }
+FORMULA void load_packed_as(float *out, Plane plane, int x, int y, int n, int encoding, int step) {
+  plane.encoding = encoding, plane.step = step;
+  Packing packing = encoding == ENCODING_UINT8 ? third_bytes(&plane, x, y) : ten_bits(&plane, x, y, step);
+  for (int i = load_packed(out, packing, n); i < n; i++)
+    out[i] = load_sample(&plane, x + i, y);
 }
 
-static void store_packed10(const Plane *plane, int x, int y, int n, const float *in) {
-  int32_t codes[ROW_FLOATS] ALIGNED;
-  for (int i = 0; i < n; i += LANES)
-    store(codes + i, (real)to_codes(load(in + i), 1023));
-  int step = plane->step;
-  for (int phase = 0; phase < 3; phase++) {
-    int at = (x + phase) * step + plane->shift, shift = at % 3 * 10;
-    u32 *word = (u32 *)row_at(plane, y) + at / 3;
-    for (int i = phase; i < n; i += 3, word += step)
-      replace_bits(word, 1023u << shift, codes[i] << shift);
-  }
+FORMULA void store_packed_as(Plane plane, int x, int y, int n, const float *in, int encoding, int step) {
+  plane.encoding = encoding, plane.step = step;
+  int32_t codes[ROW_FLOATS + 2 * LANES] ALIGNED;
+  for (int i = 0; i < n + 2 * LANES; i += LANES)
+    store(codes + i, i < n ? (real)to_codes(load(in + i), plane.max) : splat(0));
+  Packing packing = encoding == ENCODING_UINT8 ? third_bytes(&plane, x, y) : ten_bits(&plane, x, y, step);
+  for (int i = store_packed(packing, n, codes); i < n; i++)
+    store_sample(&plane, x + i, y, in[i]);
 }
 
 #define LAYOUT(encoding, step) ((encoding) << 8 | (step))
 #define EACH_LAYOUT(CASE)                                                                                    \
   CASE(ENCODING_UINT8, 1)                                                                                    \
   CASE(ENCODING_UINT8, 2)                                                                                    \
-  CASE(ENCODING_UINT8, 3)                                                                                    \
   CASE(ENCODING_UINT8, 4)                                                                                    \
   CASE(ENCODING_UINT16LE, 2)                                                                                 \
   CASE(ENCODING_UINT16LE, 4) CASE(ENCODING_UINT16LE, 8) CASE(ENCODING_UINT16BE, 2) CASE(ENCODING_FLOAT32, 4)
+#define EACH_PACKED_LAYOUT(CASE) CASE(ENCODING_UINT8, 3) CASE(ENCODING_PACKED10, 2) CASE(ENCODING_PACKED10, 4)
 
 // Reads the n samples from (x, y), all inside the plane.
 static void load_span(float *out, const Plane *plane, int x, int y, int n) {
@@ -116,12 +109,14 @@ static void load_span(float *out, const Plane *plane, int x, int y, int n) {
     load_as(out, *plane, x, y, n, encoding, step);                                                           \
     return;
     EACH_LAYOUT(LOAD_CASE)
+#define LOAD_PACKED_CASE(encoding, step)                                                                     \
+  case LAYOUT(encoding, step):                                                                               \
+    load_packed_as(out, *plane, x, y, n, encoding, step);                                                    \
+    return;
+    EACH_PACKED_LAYOUT(LOAD_PACKED_CASE)
   }
-  if (plane->encoding == ENCODING_PACKED10)
-    load_packed10(out, plane, x, y, n);
-  else
-    for (int i = 0; i < n; i++)
-      out[i] = load_sample(plane, x + i, y);
+  for (int i = 0; i < n; i++)
+    out[i] = load_sample(plane, x + i, y);
 }
 
 // Writes the n samples from (x, y), all inside the plane. `in` is readable up to a whole vector.
@@ -132,12 +127,14 @@ static void store_span(const Plane *plane, int x, int y, int n, const float *in)
     store_as(*plane, x, y, n, in, encoding, step);                                                           \
     return;
     EACH_LAYOUT(STORE_CASE)
+#define STORE_PACKED_CASE(encoding, step)                                                                    \
+  case LAYOUT(encoding, step):                                                                               \
+    store_packed_as(*plane, x, y, n, in, encoding, step);                                                    \
+    return;
+    EACH_PACKED_LAYOUT(STORE_PACKED_CASE)
   }
-  if (plane->encoding == ENCODING_PACKED10)
-    store_packed10(plane, x, y, n, in);
-  else
-    for (int i = 0; i < n; i++)
-      store_sample(plane, x + i, y, in[i]);
+  for (int i = 0; i < n; i++)
+    store_sample(plane, x + i, y, in[i]);
 }
 
 static inline void fill(float *out, int n, float value) {
@@ -159,10 +156,12 @@ static void load_row(float *out, const Plane *plane, int x, int y, int n, float 
 // Asks for the n samples from (x, y) ahead of their use. A tile's rows are too short and too far
 // apart for the processor to foresee them.
 FORMULA void prefetch_row(const Plane *plane, int x, int y, int n) {
-  if (!plane->addr || y < 0 || y >= plane->height || plane->encoding == ENCODING_PACKED10)
+  if (!plane->addr || y < 0 || y >= plane->height)
     return;
   const uint8_t *row = row_at(plane, y);
-  int end = min_int(x + n, plane->width) * plane->step;
-  for (int at = max_int(x, 0) * plane->step & ~63; at < end; at += 64)
+  int start = max_int(x, 0) * plane->step, end = min_int(x + n, plane->width) * plane->step;
+  if (plane->encoding == ENCODING_PACKED10)
+    start = start / 3 * 4, end = end / 3 * 4;
+  for (int at = start & ~63; at < end; at += 64)
     __builtin_prefetch(row + at, 0, 2);
 }

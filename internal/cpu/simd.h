@@ -29,7 +29,7 @@ FORMULA ints to_ints(real value) { return __builtin_convertvector(value, ints); 
 FORMULA real choose(ints mask, real yes, real no) { return (real)((mask & (ints)yes) | (~mask & (ints)no)); }
 
 FORMULA uint8_t *memory_at(uintptr_t addr) { return (uint8_t *)addr; }
-FORMULA void add_atomic(uint32_t *sum, uint32_t value) { __atomic_fetch_add(sum, value, __ATOMIC_RELAXED); }
+FORMULA void add_to_tally(uint32_t *sum, uint32_t value) { *sum += value; } // each tile has its own
 FORMULA void replace_bits(u32 *word, uint32_t mask, uint32_t bits) { *word = (*word & ~mask) | bits; }
 
 // EACH_LANE(F) is F(0), F(1), … F(LANES − 1).
