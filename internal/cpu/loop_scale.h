@@ -1,6 +1,6 @@
-// Halve and Resample. Each filters a source row across once, and keeps it for the output rows that need it.
+// Halve, and Resample, which stretches a source row once and keeps it for the output rows that need it.
 #pragma once
-#include "formula_interpolate.h"
+#include "access.h"
 #include "rows.h"
 
 // Reads the n samples from (x, y), repeating the plane's outer samples. At least one lies on its columns.
@@ -11,31 +11,55 @@ static void load_repeating(float *out, const Plane *plane, int x, int y, int n) 
   fill(out + end, n - end, out[end - 1]);
 }
 
+FORMULA real filter_four(float outer, float inner, real a, real b, real c, real d) {
+  return outer * (a + d) + inner * (b + c);
+}
+
+// Filters n columns from `left` of the four rows from `top`. Floats and adjacent bytes are read in place.
+static void halve_down(float *sums, const Halving *job, int left, int top, int n) {
+  const Plane in = job->in;
+  float outer = job->gain * job->outer, inner = job->gain * (0.5f - job->outer);
+  int bytes = is_layout(&in, ENCODING_UINT8, 1), first = max_int(-left, 0), end = min_int(in.width - left, n);
+  if (!(bytes || is_layout(&in, ENCODING_FLOAT32, 4)) || end - first < LANES) {
+    Row rows[4];
+    for (int k = 0; k < 4; k++)
+      load_repeating(rows[k].at, &in, left, top + k, n);
+    for (int i = 0; i < n; i += LANES)
+      store(sums + i, filter_four(outer, inner, load(rows[0].at + i), load(rows[1].at + i),
+                                  load(rows[2].at + i), load(rows[3].at + i)));
+    return;
+  }
+  const uint8_t *rows[4];
+  for (int k = 0; k < 4; k++)
+    rows[k] = row_at(&in, clamp_int(top + k, 0, in.height - 1));
+  for (int next = first; next < end; next += LANES) {
+    int i = min_int(next, end - LANES), at = (left + i) * in.step;
+    real r[4];
+    UNROLL for (int k = 0; k < 4; k++) r[k] = bytes ? to_real(load_u8(rows[k] + at)) : load(rows[k] + at);
+    UNROLL for (int k = 2; k < 4; k++) prefetch_at(rows[k] + at, 2 * in.stride);
+    store(sums + i, filter_four(outer, inner, r[0], r[1], r[2], r[3]));
+  }
+  fill(sums, first, sums[first]);
+  fill(sums + end, n - end, sums[end - 1]);
+}
+
 // Filters down first, which leaves half as many rows to filter across.
 static void halve_tile(const void *arg, Tile tile) {
   const Halving *job = arg;
-  float outer = job->outer, inner = 0.5f - outer, gain = job->gain;
-  Row in[4], sum, out;
-  for (int x = tile.x0; x < tile.x1; x += TILE_WIDTH / 2) {
-    int n = min_int(tile.x1 - x, TILE_WIDTH / 2), wide = 2 * round_up(n, LANES) + LANES;
-    for (int y = 2 * tile.y0 - 1; y <= 2 * tile.y1; y++) {
-      load_repeating(in[y & 3].at, &job->in, 2 * x - 1, y, wide);
-      prefetch_row(&job->in, 2 * x - 1, y + 4, wide);
-      if (y % 2 || y <= 2 * tile.y0)
-        continue;
-      const float *a = in[(y - 3) & 3].at, *b = in[(y - 2) & 3].at, *c = in[(y - 1) & 3].at,
-                  *d = in[y & 3].at;
-      for (int i = 0; i < wide; i += LANES)
-        store(sum.at + i, gain * (outer * (load(a + i) + load(d + i)) + inner * (load(b + i) + load(c + i))));
+  float outer = job->outer, inner = 0.5f - outer;
+  Row sum, out;
+  for (int y = tile.y0; y < tile.y1; y++)
+    for (int x = tile.x0; x < tile.x1; x += TILE_WIDTH / 2) {
+      int n = min_int(tile.x1 - x, TILE_WIDTH / 2);
+      halve_down(sum.at, job, 2 * x - 1, 2 * y - 1, 2 * round_up(n, LANES) + LANES);
       for (int i = 0; i < n; i += LANES) {
         const float *p = sum.at + 2 * i;
         real first = load(p), second = load(p + LANES), third = load(p + 2), fourth = load(p + LANES + 2);
         store(out.at + i, evens(outer * first + inner * third, outer * second + inner * fourth) +
                               odds(inner * first + outer * third, inner * second + outer * fourth));
       }
-      store_span(&job->out, x, y / 2 - 1, n, out.at);
+      store_span(&job->out, x, y, n, out.at);
     }
-  }
 }
 
 // Where the columns of a tile come from.
@@ -61,8 +85,9 @@ static void stretch_row(float *out, const Stretch *s, const Plane *in, int y, fl
     return;
   }
   Row line;
-  int left = s->first[0];
-  load_repeating(line.at, in, left, y, s->first[s->count - 1] - left + LANES + 1);
+  int left = s->first[0], n = s->first[s->count - 1] - left + LANES + 1;
+  load_repeating(line.at, in, left, y, n);
+  prefetch_row(in, left, y + 2, n);
   for (int i = 0; i < s->count; i += LANES) {
     const float *from = line.at + s->first[i] - left;
     ints lanes = (ints)load(s->first + i) - s->first[i];

@@ -10,16 +10,27 @@ typedef struct {
   Row mean, frames, wary, difference, sum, squares; // the last two across five columns
 } MovedRow;
 
-// The codes at the nearest samples, or zero off the plane.
-FORMULA real warp_count(const Plane *count, int x, int y, real u, real v) {
-  ints dx = to_ints(round_real(u)), dy = to_ints(round_real(v));
-  int left = x + dx[0], top = y + dy[0];
-  if (all_lanes((dx == dx[0]) & (dy == dy[0])) && left >= 0 && is_inside(count, left + LANES - 1, top))
-    return to_real(load_u8(row_at(count, top) + left));
+static real gather_codes(const Plane *plane, ints x, ints y) {
   int32_t codes[LANES] ALIGNED;
   for (int i = 0; i < LANES; i++)
-    codes[i] = is_inside(count, x + i + dx[i], y + dy[i]) ? row_at(count, y + dy[i])[x + i + dx[i]] : 0;
+    codes[i] = is_inside(plane, x[i], y[i]) ? row_at(plane, y[i])[x[i]] : 0;
   return to_real((ints)load(codes));
+}
+
+// The codes at the nearest samples, or zero off the plane. A vector of bytes from each of three rows
+// holds them all, unless the flow is rough.
+FORMULA real warp_count(const Plane *count, int x, int y, real u, real v) {
+  enum { BYTES = 4 * LANES };
+  ints column = to_ints(round_real(u)) + lane_numbers() + x, row = to_ints(round_real(v)) + y;
+  int left = clamp_int(column[LANES / 2] - BYTES / 2, 0, count->width - BYTES);
+  int middle = clamp_int(row[LANES / 2], 1, count->height - 2);
+  ints at = column - left, down = row - middle;
+  if (left < 0 || middle < 1 || !all_lanes(((at & -BYTES) | ((down + 1) & -4) | (down > 1)) == 0))
+    return gather_codes(count, column, row);
+  real words[3];
+  UNROLL for (int k = 0; k < 3; k++) words[k] = permute(load(row_at(count, middle + k - 1) + left), at >> 2);
+  ints word = (ints)choose(down == 0, words[1], choose(down < 0, words[0], words[2]));
+  return to_real(word >> (at & 3) * 8 & 255);
 }
 
 // Fills a row from its n samples at (left, y), which are all on the plane.
@@ -38,20 +49,29 @@ static void move_row(MovedRow *out, const Accumulation *arg, const Stretch *stre
   prefetch_row(&job.f, left, y + 2, n);
   int ahead = y + 4 + (int)(v0[n / 2] * to_y), aside = left + (int)(u0[n / 2] * to_x);
   const float *mean_ahead = nearest_row(&job.mean, ahead), *out_ahead = nearest_row(&job.out_mean, y);
-  prefetch_row(&job.count, aside, ahead, n);
+  prefetch_row(&job.count, aside - 2 * LANES, ahead, n + 4 * LANES);
+  // In one loop, each vector's long chain of dependent steps would hold up the next.
+  Row us, vs;
   for (int i = 0; i < n; i += LANES) {
-    prefetch_at(mean_ahead, 4 * (aside + i));
     prefetch_at(out_ahead, 4 * (left + i));
     real u = lerp_rows(u0, u1, down.share, i), v = lerp_rows(v0, v1, down.share, i);
     real share = moving_share(u * u + v * v, job.still);
     real du_dx = (lerp_rows(u0, u1, down.share, i + 1) - u) * to_x;
     store(out->wary.at + i, wariness(&job, share, du_dx, load(v1 + i) - load(v0 + i)));
-    u *= share * to_x, v *= share * to_y;
-    real mean =
-        all_lanes(share == 0) ? fetch(&job.mean, left + i, y) : warp_cubic(&job.mean, left + i, y, u, v);
+    store(us.at + i, u * (share * to_x));
+    store(vs.at + i, v * (share * to_y));
+  }
+  for (int i = 0; i < n; i += LANES) {
+    real u = load(us.at + i), v = load(vs.at + i);
+    store(out->frames.at + i, moved_frames(warp_count(&job.count, left + i, y, u, v), u, v));
+  }
+  for (int i = 0; i < n; i += LANES) {
+    prefetch_at(mean_ahead, 4 * (aside + i));
+    real u = load(us.at + i), v = load(vs.at + i);
+    real mean = all_lanes(u * u + v * v == 0) ? fetch(&job.mean, left + i, y)
+                                              : warp_cubic(&job.mean, left + i, y, u, v);
     mean = job.gain * mean + job.offset;
     store(out->mean.at + i, mean);
-    store(out->frames.at + i, moved_frames(warp_count(&job.count, left + i, y, u, v), u, v));
     store(difference + i, load(difference + i) - mean);
   }
   fill(difference - REACH, REACH, difference[0]);

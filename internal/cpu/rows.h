@@ -18,6 +18,10 @@ FORMULA int vector_reach(const Plane *plane, int x, int n, int sample_bytes) {
   return n >= LANES ? n : 0;
 }
 
+FORMULA int is_layout(const Plane *plane, int encoding, int step) {
+  return plane->encoding == encoding && plane->step == step;
+}
+
 FORMULA ints load_lanes(const uint8_t *at, int step) {
   return step == 1 ? load_u8(at) : step == 2 ? load_u16(at) : (ints)load(at);
 }

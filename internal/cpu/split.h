@@ -17,10 +17,6 @@ FORMULA void store_split(SplitRow *row, int i, const real pair[2]) {
   store(row->half[1].at + i, odds(pair[0], pair[1]));
 }
 
-FORMULA int is_layout(const Plane *plane, int encoding, int step) {
-  return plane->encoding == encoding && plane->step == step;
-}
-
 // Fills the places from `first` to before `end`, whatever the encoding and wherever they lie.
 static void load_any_split(SplitRow *out, const Plane *plane, int left, int y, int first, int end,
                            float outside) {
