@@ -1,6 +1,6 @@
 # A thin front to Meson and to scripts/. Each target installs what it needs.
 
-.PHONY: all run test lint check-staging check-module check-arm64 check-install check-deploy
+.PHONY: all run test lint check-staging check-module check-arm64 check-install check-stress check-deploy
 .PHONY: bench bench-cameras gpu-bundle install uninstall deb clean
 
 all:
@@ -39,6 +39,10 @@ check-arm64:
 check-install:
 	@scripts/setup root
 	@scripts/clean-root scripts/check-install
+
+check-stress: all
+	@scripts/setup test
+	@scripts/check-stress
 
 check-deploy:
 	@scripts/setup deploy
