@@ -1,6 +1,7 @@
 package elements
 
 import (
+	"runtime"
 	"slices"
 
 	"github.com/go-gst/go-glib/glib"
@@ -92,8 +93,11 @@ func (e *element[S]) ClassInit(object *glib.ObjectClass) {
 	c, class := e.class, gst.ToElementClass(object)
 	class.SetMetadata(c.longName, c.classification, c.description, "The mgvision authors")
 	caps := gst.NewCapsFromString(gstbridge.TemplateCaps())
-	class.AddPadTemplate(gst.NewPadTemplate("sink", gst.PadDirectionSink, gst.PadPresenceAlways, caps))
-	class.AddPadTemplate(gst.NewPadTemplate("src", gst.PadDirectionSource, gst.PadPresenceAlways, caps))
+	sink := gst.NewPadTemplate("sink", gst.PadDirectionSink, gst.PadPresenceAlways, caps)
+	source := gst.NewPadTemplate("src", gst.PadDirectionSource, gst.PadPresenceAlways, caps)
+	class.AddPadTemplate(sink)
+	class.AddPadTemplate(source)
+	runtime.KeepAlive([]any{caps, sink, source})
 	object.InstallProperties(slices.Concat(
 		specs(c.properties, c.defaults), specs(deviceProperties, deviceDefaults), []*glib.ParamSpec{statsSpec()}))
 }

@@ -3,6 +3,7 @@ package elements_test
 import (
 	"fmt"
 	"log"
+	"runtime"
 
 	"github.com/go-gst/go-gst/gst"
 
@@ -18,6 +19,7 @@ func play(description string, visit func(*gst.Buffer)) error {
 	if err != nil {
 		return err
 	}
+	defer runtime.KeepAlive(pipeline) // go-gst would let a finalizer free it during its last call
 	sink, err := pipeline.GetElementByName("sink")
 	if err != nil {
 		return err
@@ -28,6 +30,7 @@ func play(description string, visit func(*gst.Buffer)) error {
 	})
 	_ = pipeline.SetState(gst.StatePlaying) // a failure is also posted, with its cause
 	end := pipeline.GetBus().TimedPopFiltered(gst.ClockTimeNone, gst.MessageEOS|gst.MessageError)
+	defer runtime.KeepAlive(end)
 	if err = pipeline.SetState(gst.StateNull); end.Type() == gst.MessageError {
 		return end.ParseError()
 	}

@@ -3,6 +3,7 @@ package elements
 import (
 	"errors"
 	"reflect"
+	"runtime"
 	"testing"
 	"unsafe"
 
@@ -60,6 +61,7 @@ func TestFlowMetaCrossesAQueue(t *testing.T) {
 		}
 		return gst.PadProbeOK
 	})
+	defer runtime.KeepAlive(pipeline)
 	_ = pipeline.SetState(gst.StatePlaying) // a failure is also posted
 	pipeline.GetBus().TimedPopFiltered(gst.ClockTimeNone, gst.MessageEOS|gst.MessageError)
 	if err := pipeline.SetState(gst.StateNull); err != nil || read != 9 {

@@ -3,9 +3,12 @@ package main
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
+
+	"github.com/mgvision/mgvision/internal/compute"
 )
 
 // usageError is a command line that makes no sense.
@@ -68,4 +71,15 @@ func findFlag(command *cli.Command, name string) cli.DocGenerationFlag {
 		}
 	}
 	return nil
+}
+
+func parseSize(text string) (size compute.Size, err error) {
+	width, height, _ := strings.Cut(strings.ToLower(text), "x")
+	if size.Width, err = strconv.Atoi(width); err == nil {
+		size.Height, err = strconv.Atoi(height)
+	}
+	if err != nil {
+		return size, fmt.Errorf("size cannot be %q; give a width and a height, such as 64x36", text)
+	}
+	return size, nil
 }

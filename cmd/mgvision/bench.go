@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 
@@ -113,15 +112,4 @@ func elementBench(c *cli.Context) (benchmark, error) {
 		}
 		return clip.Report(c.Context, c.App.Writer, c.Duration("duration"))
 	}, compute.CheckSize(size)
-}
-
-func parseSize(text string) (size compute.Size, err error) {
-	width, height, _ := strings.Cut(strings.ToLower(text), "x")
-	if size.Width, err = strconv.Atoi(width); err == nil {
-		size.Height, err = strconv.Atoi(height)
-	}
-	if err != nil {
-		return size, fmt.Errorf("size cannot be %q; give a width and a height, such as 640x360", text)
-	}
-	return size, nil
 }

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -69,12 +67,8 @@ func trainSettings(c *cli.Context) (s eigen.Options, err error) {
 	s = eigen.DefaultOptions()
 	s.Components = c.Int("components")
 	if c.IsSet("size") {
-		width, height, _ := strings.Cut(strings.ToLower(c.String("size")), "x")
-		if s.Size.Width, err = strconv.Atoi(width); err == nil {
-			s.Size.Height, err = strconv.Atoi(height)
-		}
-		if err != nil {
-			return s, fmt.Errorf("size cannot be %q; give a width and a height, such as 64x36", c.String("size"))
+		if s.Size, err = parseSize(c.String("size")); err != nil {
+			return s, err
 		}
 	}
 	if s.Region, err = regionOf(c); err != nil {

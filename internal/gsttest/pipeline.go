@@ -42,6 +42,7 @@ func Parse(t testing.TB, description string) *Pipeline {
 	p := &Pipeline{t: t, pipeline: pipeline, Bus: Bus{c: C.gst_element_get_bus((*C.GstElement)(pipeline.Unsafe()))}}
 	p.Close = sync.OnceFunc(func() {
 		_ = pipeline.SetState(gst.StateNull) // it cannot fail
+		runtime.KeepAlive(pipeline)
 		C.gst_object_unref(C.gpointer(p.c))
 	})
 	t.Cleanup(p.Close)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -198,4 +199,5 @@ func (d *decoder) close() {
 	for _, handle := range d.handlers {
 		d.source.HandlerDisconnect(handle) // the handlers would keep the pipeline alive
 	}
+	runtime.KeepAlive(d)
 }

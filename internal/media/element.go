@@ -3,6 +3,7 @@ package media
 import (
 	"fmt"
 	"maps"
+	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -46,6 +47,7 @@ func (e Element) Value(property string) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer runtime.KeepAlive(made)
 	return made.GetProperty(property)
 }
 

@@ -2,6 +2,7 @@ package media
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"strconv"
 
@@ -114,8 +115,9 @@ func (e *encoder) conform(info VideoInfo, codec videoCodec) ([]Element, error) {
 
 // addAudio adds a track for sound with those caps, copied if the container takes it.
 func (e *encoder) addAudio(caps *gst.Caps) (chain, error) {
+	defer runtime.KeepAlive(caps)
 	for _, sound := range e.container.copies {
-		if !caps.CanIntersect(gst.NewCapsFromString(sound.caps)) {
+		if !fits(caps, sound.caps) {
 			continue
 		}
 		if sound.parser == "" {
@@ -142,4 +144,10 @@ func (e *encoder) addTrack(kind string, elements []Element) (chain, error) {
 		return nil, fmt.Errorf("%s: %s does not take this %s track; try .mkv", e.output, e.container.muxer, kind)
 	}
 	return c, nil
+}
+
+func fits(caps *gst.Caps, wanted string) bool {
+	other := gst.NewCapsFromString(wanted)
+	defer runtime.KeepAlive(other)
+	return caps.CanIntersect(other)
 }

@@ -3,7 +3,9 @@
 // result. GStreamer must be initialised first.
 //
 // Pipelines are made of element objects, never of launch syntax, so any path
-// is safe. No buffer is left to a finalizer, so memory stays flat.
+// is safe. No buffer is left to a finalizer, so memory stays flat. go-gst
+// does not keep an object alive during a call, so one that nothing else holds
+// needs a runtime.KeepAlive after its last.
 package media
 
 import (
@@ -163,4 +165,5 @@ func (p *pipeline) errorf(format string, args ...any) error {
 // close stops the pipeline and waits for its threads.
 func (p *pipeline) close() {
 	_ = p.bin.SetState(gst.StateNull) // going down cannot be refused
+	runtime.KeepAlive(p)
 }

@@ -1,6 +1,7 @@
 package media
 
 import (
+	"runtime"
 	"strings"
 	"sync/atomic"
 
@@ -32,6 +33,7 @@ func mediaType(caps *gst.Caps) string {
 	if caps == nil || caps.GetSize() == 0 {
 		return ""
 	}
+	defer runtime.KeepAlive(caps)
 	return caps.GetStructureAt(0).Name()
 }
 

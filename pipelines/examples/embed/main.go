@@ -10,6 +10,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"runtime"
 
 	"github.com/go-gst/go-gst/gst"
 
@@ -35,6 +36,7 @@ func describe(w io.Writer, model, video string) error {
 	if err != nil {
 		return err
 	}
+	defer runtime.KeepAlive(pipeline) // go-gst would let a finalizer free it during its last call
 	in, inErr := pipeline.GetElementByName("in")
 	match, matchErr := pipeline.GetElementByName("match")
 	if err := errors.Join(inErr, matchErr); err != nil {
@@ -55,6 +57,7 @@ func describe(w io.Writer, model, video string) error {
 
 	_ = pipeline.SetState(gst.StatePlaying) // the bus has the cause of a failure
 	end := pipeline.GetBus().TimedPopFiltered(gst.ClockTimeNone, gst.MessageEOS|gst.MessageError)
+	defer runtime.KeepAlive(end)
 	if end.Type() == gst.MessageError {
 		err = end.ParseError()
 	}
