@@ -53,7 +53,7 @@ const MaxFlowSweeps = 4
 type Refinement struct {
 	Pair
 	Out                        Vectors
-	Confidence                 Plane // receives 0 to 255 for the vectors of Flow; may be absent
+	Confidence                 Plane // Float32; receives 0 to 255 for the vectors of Flow; may be absent
 	Sweeps                     int   // 1 to MaxFlowSweeps
 	GradientWeight, Smoothness float32
 	Omega                      float32

@@ -274,27 +274,3 @@ func TestStillsComeCloseToTunedTV(t *testing.T) {
 		}
 	}
 }
-
-func BenchmarkSpatial1080p(b *testing.B) {
-	for _, c := range []struct {
-		name, format string
-		settings     Settings
-	}{
-		{"fast", "I420", Settings{Strength: 1, ChromaStrength: 1, Sigma: -1, Preset: Fast}},
-		{"balanced", "I420", spatial()},
-		{"best", "I420", Settings{Strength: 1, ChromaStrength: 1, Sigma: -1, Preset: Best}},
-		{"strong", "I420", Settings{Strength: 3, ChromaStrength: 1, Sigma: -1, Preset: Balanced}},
-		{"NV12", "NV12", spatial()},
-		{"v210", "v210", spatial()},
-		{"RGBA", "RGBA", spatial()},
-	} {
-		b.Run(c.name, func(b *testing.B) {
-			r := ct.New(b)
-			in := noisyFrame(r, compute.FormatNamed(c.format), ct.Size(1920, 1080), 15)
-			s := newStream(r, in)
-			for b.Loop() {
-				s.push(in, c.settings)
-			}
-		})
-	}
-}

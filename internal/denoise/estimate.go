@@ -161,7 +161,7 @@ func shotNoise(blocks []compute.Block, sigma float64) estimate {
 	}
 	flatten(blocks, e.slope, e.base)
 	share := average(blocks, func(b *compute.Block) bands { return bands{min(e.coarse/(power(b)[1]+tiny), 1)} })[0]
-	e.lambda = 0.85 * math.Sqrt(e.coarse) * share
+	e.lambda = 0.85 * math.Sqrt(e.coarse) * share // as the devices' conclude_noise has it for white noise
 	return e
 }
 

@@ -1,0 +1,1 @@
+"""Compares the built plugin with FFmpeg, OpenCV and OpenBLAS. `make bench` runs it."""

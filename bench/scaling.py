@@ -1,0 +1,39 @@
+"""Time against the frame's size and the number of threads, and as a share of the memory's bandwidth."""
+
+from collections.abc import Callable
+from functools import partial
+
+from . import denoising, elements, flow, footage, machine, report
+from .footage import Video
+
+SIZES = {"360p": (640, 360), "720p": (1280, 720), "1080p": (1920, 1080), "4K": (3840, 2160)}
+
+# The bytes that must move for each pixel of I420, not counting any intermediate result.
+FILTER_BYTES = 1.5 * 2  # a frame in and out
+HISTORY_BYTES = 1.5 * 2 * 5  # a float32 mean and its count, in and out
+HQDN3D_BYTES = 1.5 * 2 * 2  # its 16-bit history, in and out
+FLOW_BYTES = 2 + 8  # two lumas in, vectors out
+
+
+def element_time(element: str, video: Video, threads: int) -> float:
+    return elements.frame_time(f"{element} n-threads={threads}", Video(video.format, video.frames[:12]))
+
+
+def compare(bandwidth: float) -> str:
+    methods: list[tuple[str, Callable[[Video, int], float], float]] = [
+        (f"`{name}`", partial(element_time, name), FILTER_BYTES + (0 if "temporal=false" in name else HISTORY_BYTES))
+        for name in denoising.PRESETS
+    ]
+    methods.append((denoising.HQDN3D.name, denoising.HQDN3D.frame_time, FILTER_BYTES + HQDN3D_BYTES))
+    methods += [(f"`{name}`", partial(element_time, name), FLOW_BYTES) for name in flow.PRESETS]
+    methods.append((flow.DIS_MEDIUM.name, flow.DIS_MEDIUM.frame_time, FLOW_BYTES))
+    rows = []
+    for name, frame_time, pixel_bytes in methods:
+        times = {
+            label: [frame_time(footage.timed_video(size), threads) for threads in (1, machine.CORES)]
+            for label, size in SIZES.items()
+        }
+        cells = [" / ".join(map(report.number, pair)) for pair in times.values()]
+        rows.append([name, *cells, report.share(pixel_bytes * 1920 * 1080, times["1080p"][1], bandwidth)])
+    heading = f"## Milliseconds a frame on one thread / on {machine.CORES}\n\n"
+    return heading + report.table(["Method", *SIZES, "Share of the bandwidth at 1080p"], rows)
