@@ -7,9 +7,9 @@ from pathlib import Path
 
 import cv2
 
-from . import denoising, elements, flow, machine, matching, report, scaling
+from . import denoising, elements, flow, machine, matching, papers, report, scaling
 
-PARTS = ("denoise", "flow", "match", "scaling")
+PARTS = ("denoise", "flow", "match", "scaling", "papers")
 
 
 def arguments() -> argparse.Namespace:
@@ -24,7 +24,7 @@ def arguments() -> argparse.Namespace:
         help="the public data, which adds to the made-up footage (default: $MGVISION_DATA)",
     )
     options = parser.parse_args()
-    for folder in ("clips", "flow/middlebury") if options.data else ():
+    for folder in ("clips", "flow/middlebury", "flow/yosemite") if options.data else ():
         if not (options.data / folder).is_dir():
             parser.error(f"{options.data} has no folder {folder}")
     return options
@@ -55,6 +55,8 @@ def main() -> None:
         show(matching.compare(options.build / "mgvision", bandwidth))
     if "scaling" in parts:
         show(scaling.compare(bandwidth))
+    if "papers" in parts:
+        show(papers.compare(options.data))
     (options.out / "results.md").write_text("\n\n".join(sections) + "\n")
     if comparisons:
         report.plot(comparisons, options.out / "plot.png")

@@ -17,9 +17,9 @@ Size = tuple[int, int]  # width and height
 
 @dataclass
 class Video:
-    """Frames with no padding, so the width is a multiple of 8. I420 has its chroma in further rows."""
+    """Frames whose rows need no padding. I420 has its chroma in further rows."""
 
-    format: Literal["GRAY8", "I420"]
+    format: Literal["GRAY8", "I420", "RGBA"]
     frames: list[Picture]
 
     @property

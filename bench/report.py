@@ -4,8 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter
+from matplotlib.transforms import Bbox
+
+Point = tuple[str, float, float]  # a name, a time and a score
 
 
 @dataclass
@@ -51,23 +55,47 @@ def table(header: list[str], rows: list[list[str]]) -> str:
     return "\n".join(f"| {' | '.join(row)} |" for row in [header, rule, *rows])
 
 
-def plot(comparisons: list[Comparison], path: Path) -> None:
+def label(axes: Axes, points: list[Point]) -> None:
+    """Names each point on the first side where that covers no other point or name."""
+    sides = [
+        (0, 5, "center", "bottom"),
+        (0, -6, "center", "top"),
+        (0, 5, "left", "bottom"),
+        (6, 0, "left", "center"),
+        (-6, 0, "right", "center"),
+    ]
+    taken = [Bbox.from_bounds(*(axes.transData.transform(point[1:]) - 4), 8, 8) for point in points]
+    for name, time, score in points:
+        text = axes.annotate(name, (time, score), (0, 0), textcoords="offset points", fontsize=8)
+        for right, up, across, down in sides:
+            text.set(position=(right, up), horizontalalignment=across, verticalalignment=down)
+            if not text.get_window_extent().count_overlaps(taken):
+                break
+        taken.append(text.get_window_extent())
+
+
+def draw(axes: Axes, comparison: Comparison) -> list[Point]:
     """Draws each method's mean score against its time. An element's presets are joined by a line."""
-    figure = Figure(figsize=(6 * len(comparisons), 4.4), layout="constrained")
-    for axes, comparison in zip(figure.subplots(1, len(comparisons), squeeze=False)[0], comparisons, strict=True):
-        groups: dict[str, list[tuple[str, float, float]]] = {}
-        for entry in comparison.ours + comparison.peers:
-            group, _, label = entry.name.partition(" preset=" if entry in comparison.ours else " ")
-            groups.setdefault(group, []).append((label, entry.milliseconds, float(np.mean(entry.scores))))
-        for group, points in groups.items():
-            style = {"FFmpeg": "C7s", "OpenCV": "k^"}.get(group, "o-")
-            axes.plot([p[1] for p in points], [p[2] for p in points], style, label=group)
-            for index, (label, time, score) in enumerate(points):
-                rise = -11 if style == "o-" and index % 2 == 0 else 5
-                axes.annotate(label, (time, score), (0, rise), textcoords="offset points", ha="center", fontsize=8)
-        axes.set(title=comparison.title, xscale="log", xlabel="ms a 1080p frame", ylabel=f"mean {comparison.measure}")
-        axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
-        axes.margins(0.12)
-        axes.grid(alpha=0.3)
-        axes.legend(fontsize=8)
-    figure.savefig(path, dpi=100)
+    groups: dict[str, list[Point]] = {}
+    for entry in comparison.ours + comparison.peers:
+        group, _, name = entry.name.partition(" preset=" if entry in comparison.ours else " ")
+        groups.setdefault(group, []).append((name, entry.milliseconds, float(np.mean(entry.scores))))
+    for group, points in groups.items():
+        style = {"FFmpeg": "C7s", "OpenCV": "k^"}.get(group, "o-")
+        axes.plot([point[1] for point in points], [point[2] for point in points], style, label=group)
+    axes.set(title=comparison.title, xscale="log", xlabel="ms a 1080p frame", ylabel=f"mean {comparison.measure}")
+    axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
+    axes.margins(0.12)
+    axes.grid(alpha=0.3)
+    axes.legend(fontsize=8, loc="lower right" if comparison.higher_is_better else "upper left")
+    return [point for points in groups.values() for point in points]
+
+
+def plot(comparisons: list[Comparison], path: Path) -> None:
+    figure = Figure(figsize=(6 * len(comparisons), 4.4), dpi=100, layout="constrained")
+    panels = figure.subplots(1, len(comparisons), squeeze=False)[0]
+    drawn = [(axes, draw(axes, comparison)) for axes, comparison in zip(panels, comparisons, strict=True)]
+    figure.draw_without_rendering()  # which settles the layout
+    for axes, points in drawn:
+        label(axes, points)
+    figure.savefig(path)
