@@ -107,7 +107,7 @@ FORMULA int holds_square(const Plane *plane, int left, int top, int taps) {
 
 static real warp_uneven(const Plane *plane, int x, int y, real u, real v) {
   real whole_u = splat(round_real(u)[LANES / 2]), whole_v = splat(round_real(v)[LANES / 2]);
-  if (!all_lanes(max_real(abs_real(u - whole_u), abs_real(v - whole_v)) <= 1) || plane->width < LANES)
+  if (!all_lanes((abs_real(u - whole_u) <= 1) & (abs_real(v - whole_v) <= 1)) || plane->width < LANES)
     return warp_scattered(plane, x, y, u, v);
   int left = x - 2 + (int)whole_u[0], top = y - 2 + (int)whole_v[0];
   real across[5], down[5];
@@ -122,7 +122,7 @@ static real warp_uneven(const Plane *plane, int x, int y, real u, real v) {
 FORMULA real warp_cubic(const Plane *plane, int x, int y, real u, real v) {
   real whole_u = splat(round_real(u - 0.5f)[LANES / 2]), whole_v = splat(round_real(v - 0.5f)[LANES / 2]);
   real s = u - whole_u, t = v - whole_v;
-  if (!all_lanes(min_real(s * (1 - s), t * (1 - t)) >= 0))
+  if (!all_lanes((s * (1 - s) >= 0) & (t * (1 - t) >= 0))) // which also turns away a NaN
     return warp_uneven(plane, x, y, u, v);
   int left = x - 1 + (int)whole_u[0], top = y - 1 + (int)whole_v[0];
   if (!holds_square(plane, left, top, 4))

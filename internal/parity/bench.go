@@ -119,10 +119,11 @@ func (b *bench) expectFloats(name string, addr compute.Addr, count int, t tolera
 	b.results[len(b.results)-1].width = 0
 }
 
-// sizes have every kind of edge: single samples, odd sides, less than a vector, more than a tile.
+// sizes have every kind of edge: single samples, odd sides, less than a vector, more than a tile, and the
+// widest tiles.
 var sizes = []compute.Size{
 	{Width: 1, Height: 1}, {Width: 2, Height: 3}, {Width: 1, Height: 40}, {Width: 37, Height: 1},
-	{Width: 16, Height: 16}, quickSize, {Width: 481, Height: 19}, {Width: 130, Height: 301},
+	{Width: 16, Height: 16}, quickSize, {Width: 481, Height: 19}, {Width: 130, Height: 301}, {Width: 1440, Height: 9},
 }
 
 var quickSize = compute.Size{Width: 65, Height: 63}

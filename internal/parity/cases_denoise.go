@@ -74,7 +74,7 @@ func smoothFrame(b *bench, format *compute.Format) {
 	in, out, last := b.frame(format, size), b.frame(format, size), len(format.Colors)-1
 	b.SmoothTV(compute.TVSmoothing{
 		TV: b.tv(in.Color(last).Field(1, 2), float64(format.Max()), false), Out: out.Color(last).Field(1, 2),
-		Sweeps: 5, Omega: 1.55, Low: -math.MaxFloat32, High: math.MaxFloat32,
+		Sweeps: 5, Omega: 1.55, Low: 0.4 * float32(format.Max()), High: 0.6 * float32(format.Max()),
 	})
 	for i := range format.Colors {
 		b.expect("codes", out.Color(i), tolerance{absolute: 1 + 2e-4*float64(format.Max())})

@@ -24,6 +24,7 @@ func shrink(b *bench, size compute.Size) {
 		frame := b.frame(compute.FormatNamed(format), size)
 		for _, job := range []compute.Shrinking{
 			{Out: b.floats(size), Width: width, Height: height},
+			{Out: b.floats(compute.Size{Width: size.Half().Width, Height: 2}), Left: float32(size.Width / 2), Width: float32(size.Half().Width), Height: height},
 			{Out: b.floats(compute.Size{Width: 5, Height: 7}), Left: 0.25 * width, Width: 0.75 * width, Height: 0.625 * height},
 			{Out: b.floats(compute.Size{Width: 500, Height: 9}), Top: 0.375 * height, Width: 0.5 * width, Height: height / 64},
 		} {

@@ -74,6 +74,9 @@ func scale(b *bench, size compute.Size) {
 		b.Resample(compute.Resampling{Out: [2]compute.Plane{frame.Color(0)}, In: [2]compute.Plane{half}, ScaleX: 0.5, ScaleY: 0.5, Gain: [2]float32{1}})
 		b.expect("codes", frame.Color(0), tolerance{absolute: 1})
 	}
+	rows, half := b.uniform(compute.Size{Width: size.Width, Height: 2 * size.Height}, 0, 255), b.floats(size.Half())
+	b.Halve(compute.Halving{Out: half, In: rows.Field(1, 2), Outer: 0.15, Gain: 1})
+	b.expect("half a field", half, tolerance{absolute: 1e-3})
 	in := compute.Vectors{U: b.uniform(size.Half(), -9, 9), V: b.uniform(size.Half(), -9, 9)}
 	for _, job := range []compute.Resampling{
 		{Out: compute.Interleaved(b.bytes(8*size.Area()), 8*size.Width, size).Planes(), ScaleX: 0.25, ScaleY: 0.5},
@@ -93,6 +96,11 @@ func filter(b *bench, size compute.Size) {
 	b.Blur(compute.Blurring{Out: out.U, In: p.From, Near: 0.24, Far: 0.04})
 	b.Warp(compute.Warping{Out: out.V, In: p.To, Flow: p.Flow})
 	b.expectVectors(out, tolerance{absolute: 1e-3})
+	longest := func(shift int) compute.Plane {
+		return b.fill(b.floats(size), func(x, y int) float64 { return float64((x/20+y>>shift)%3-1) * 32768 })
+	}
+	b.Warp(compute.Warping{Out: out.V, In: p.To, Flow: compute.Vectors{U: longest(0), V: longest(1)}})
+	b.expect("far warp", out.V, tolerance{absolute: 1e-3})
 }
 
 func refine(b *bench, size compute.Size) {

@@ -10,10 +10,13 @@ func temporalCases() []Case {
 	return cases
 }
 
-// motion is that of pair at a quarter of the scale, but nearly still at the top.
+// motion is that of pair at a quarter of the scale, but nearly still at the top, and rough in places.
 func (b *bench) motion(size compute.Size) compute.Motion {
 	component := func(mean float64) compute.Plane {
-		return b.fill(b.floats(size.Half().Half()), func(_, y int) float64 {
+		return b.fill(b.floats(size.Half().Half()), func(x, y int) float64 {
+			if y%20 == 9 && x%12 < 2 {
+				return 3 * b.random.NormFloat64()
+			}
 			return min(float64(y/3), 1)*mean + 0.03*b.random.NormFloat64()
 		})
 	}
@@ -29,9 +32,11 @@ func accumulate(b *bench, size compute.Size) {
 		Motion: b.motion(size), Shading: compute.Shading{Slope: 0.01, Base: -0.5},
 		Gain: 1.25, Offset: 0.5, Variance: 9, Grain: 1.5, Unrest: 0.2, Still: 0.05, MostFrames: 12, Low: 70, High: 170,
 	}
-	b.Accumulate(job)
-	b.expect("mean", job.OutMean, tolerance{absolute: 0.05, outliers: 1e-3}) // a rounded vector may fall either way
-	b.expect("count", job.OutCount, tolerance{absolute: 1, outliers: 1e-3})
+	for _, job.ScaleX = range []float32{0.25, 0.5} { // the second as for 4:2:2 chroma
+		b.Accumulate(job)
+		b.expect("mean", job.OutMean, tolerance{absolute: 0.05, outliers: 1e-3}) // a rounded vector may fall either way
+		b.expect("count", job.OutCount, tolerance{absolute: 1, outliers: 1e-3})
+	}
 	for _, count := range []compute.Plane{{}, job.Count} {
 		b.Weigh(compute.Weighing{Out: job.OutMean, Level: p.From, Count: count, Shading: job.Shading})
 		b.expect("weight", job.OutMean, tolerance{relative: 1e-3})
@@ -43,7 +48,7 @@ func blocks(b *bench, size compute.Size) {
 	job := compute.BlockSurvey{In: b.scene(in.Color(0), 255, 0.2), Motion: b.motion(size), Spacing: 9}
 	floats := job.Blocks().Area() * 9
 	job.Out = b.bytes(4 * floats)
-	for _, job.Before = range []compute.Plane{{}, before.Color(0)} {
+	for _, job.Before = range []compute.Plane{{}, before.Color(0), job.In} {
 		if b.MeasureBlocks(job); floats > 0 {
 			b.expectFloats("blocks", job.Out, floats, tolerance{absolute: 0.01, relative: 1e-4})
 		}
