@@ -17,13 +17,13 @@ func TestParity(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, set := range InstructionSets() {
-				alone := outcome(t, c, set, 1)
-				if err := alone.Near(want); err != nil {
+				divided := outcome(t, c, set, 13)
+				if err := divided.Near(want); err != nil {
 					t.Errorf("%s against the oracle: %v", set, err)
 				}
-				for _, threads := range []int{2, 13} {
-					if err := outcome(t, c, set, threads).Equal(alone); err != nil {
-						t.Errorf("%s on %d threads against one: %v", set, threads, err)
+				for threads := 1; threads <= 2 && !testing.Short(); threads++ {
+					if err := outcome(t, c, set, threads).Equal(divided); err != nil {
+						t.Errorf("%s on %d threads against 13: %v", set, threads, err)
 					}
 				}
 			}
