@@ -22,7 +22,7 @@ func benchCommand() *cli.Command {
 		Description: "The frames are made up, and already in the device's memory. With poisson, it instead times\n" +
 			"sequential Gauss-Seidel, each smoother and multigrid on Poisson's equation.",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "backend", Value: "auto", Usage: "run on `DEVICE`: auto, cpu or cuda"},
+			&cli.StringFlag{Name: "backend", Value: "auto", Usage: "run on `DEVICE` [one of auto, cpu, cuda]"},
 			&cli.IntFlag{Name: "cuda-device-id", Value: -1, Usage: "take GPU `N`; -1 is the least used"},
 			&cli.IntFlag{Name: "n-threads", Usage: "use at most `N` threads of the CPU", DefaultText: "every core"},
 			&cli.StringFlag{Name: "size", Value: "1920x1080", Usage: "time frames of `WxH`"},

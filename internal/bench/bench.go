@@ -68,18 +68,19 @@ func (c *Clip) Close() { c.arena.Release() }
 
 // Report times every workload for about that long, and prints a row for each.
 func (c *Clip) Report(ctx context.Context, out io.Writer, duration time.Duration) error {
-	_, err := fmt.Fprintf(out, "%10s %9s  %s\n", "ms", "frames/s", "element")
+	if _, err := fmt.Fprintf(out, "%10s %9s  %s\n", "ms", "frames/s", "element"); err != nil {
+		return err
+	}
 	for _, w := range Workloads() {
+		took, err := c.time(ctx, w, duration)
 		if err != nil {
-			break
-		}
-		var took time.Duration
-		if took, err = c.time(ctx, w, duration); err != nil {
 			return fmt.Errorf("%s: %w", w.Name, err)
 		}
-		_, err = fmt.Fprintf(out, "%10.3f %9.1f  %s\n", 1e3*took.Seconds(), 1/took.Seconds(), w.Name)
+		if _, err := fmt.Fprintf(out, "%10.3f %9.1f  %s\n", 1e3*took.Seconds(), 1/took.Seconds(), w.Name); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // warmUp is the frames in which a method allocates its memory.

@@ -5,6 +5,7 @@
 #pragma once
 #include "formula_flow.h"
 #include "split.h"
+#include "warp.h"
 
 enum { FLOW_RING = 2 * MAX_FLOW_SWEEPS + 3 };
 

@@ -1,6 +1,6 @@
 // The loops around the point and team operations. Their tiles are whole rows.
 #pragma once
-#include "access.h"
+#include "warp.h" // before the formulas, which call it
 #include "formula_draw.h"
 #include "formula_fas.h"
 #include "formula_light.h"

@@ -1,8 +1,8 @@
 // Accumulate and Weigh. A row is moved two rows before it is joined, for the 5×5 sums.
 #pragma once
-#include "access.h"
 #include "formula_temporal.h"
 #include "loop_scale.h"
+#include "warp.h"
 
 enum { REACH = 2 };
 

@@ -1,0 +1,91 @@
+// Catmull-Rom sampling of a plane along a vector of flow.
+#pragma once
+#include "access.h"
+
+// Each lane loads its own 4×4 samples and sums their rows; a transposition then lines up the columns.
+static real warp_scattered(const Plane *plane, int x, int y, real u, real v) {
+  u = clamp_real(u, -LONGEST_VECTOR, LONGEST_VECTOR), v = clamp_real(v, -LONGEST_VECTOR, LONGEST_VECTOR);
+  real whole_u = floor_real(u), whole_v = floor_real(v), across[4], down[4];
+  cubic_weights(u - whole_u, across);
+  cubic_weights(v - whole_v, down);
+  ints left = to_ints(whole_u) + lane_numbers() + (x - 1), top = to_ints(whole_v) + (y - 1);
+  int width = plane->width, height = plane->height, stride = plane->stride / 4;
+  float sums[4 * LANES] ALIGNED;
+  for (int i = 0; i < LANES; i++) {
+    quad sum = {0};
+    if (left[i] >= 0 && left[i] + 4 <= width && top[i] >= 0 && top[i] + 4 <= height) {
+      const float *corner = floats_at(plane, left[i], top[i]);
+      UNROLL for (int j = 0; j < 4; j++) sum += down[j][i] * *(const quad *)(corner + j * stride);
+    } else {
+      int at[4];
+      UNROLL for (int k = 0; k < 4; k++) at[k] = clamp_int(left[i] + k, 0, width - 1);
+      UNROLL for (int j = 0; j < 4; j++) {
+        const float *row = floats_at(plane, 0, clamp_int(top[i] + j, 0, height - 1));
+        sum += down[j][i] * (quad){row[at[0]], row[at[1]], row[at[2]], row[at[3]]};
+      }
+    }
+    *(quad *)(sums + 4 * i) = sum;
+  }
+  real a = load(sums), b = load(sums + LANES), c = load(sums + 2 * LANES), d = load(sums + 3 * LANES);
+  real even_ab = evens(a, b), even_cd = evens(c, d), odd_ab = odds(a, b), odd_cd = odds(c, d);
+  return across[0] * evens(even_ab, even_cd) + across[1] * evens(odd_ab, odd_cd) +
+         across[2] * odds(even_ab, even_cd) + across[3] * odds(odd_ab, odd_cd);
+}
+
+// The weights of the samples from −2 to 2, for a place from −1 to 1.
+FORMULA void five_weights(real place, real w[5]) {
+  real four[4];
+  cubic_weights(abs_real(place), four);
+  ints back = place < 0;
+  w[0] = (real)(back & (ints)four[3]), w[4] = (real)(~back & (ints)four[3]), w[2] = four[1];
+  w[1] = choose(back, four[2], four[0]), w[3] = choose(back, four[0], four[2]);
+}
+
+// The weighted sum of taps×taps samples, with the first lane's corner at (left, top).
+FORMULA real filter_square(const Plane *plane, int left, int top, int taps, const real *across,
+                           const real *down, int at_border) {
+  real sum = splat(0);
+  UNROLL for (int j = 0; j < taps; j++) {
+    const float *row = at_border ? nearest_row(plane, top + j) : floats_at(plane, 0, top + j);
+    real line = splat(0);
+    UNROLL for (int i = 0; i < taps; i++) {
+      real term =
+          across[i] * (at_border ? fetch_at_border(row, left + i, plane->width) : load(row + left + i));
+      line = i ? line + term : term;
+    }
+    sum = j ? sum + down[j] * line : down[j] * line;
+  }
+  return sum;
+}
+
+FORMULA int holds_square(const Plane *plane, int left, int top, int taps) {
+  return left >= 0 && top >= 0 && left + LANES + taps - 1 <= plane->width && top + taps <= plane->height;
+}
+
+static real warp_uneven(const Plane *plane, int x, int y, real u, real v) {
+  real whole_u = splat(round_real(u)[LANES / 2]), whole_v = splat(round_real(v)[LANES / 2]);
+  if (!all_lanes((abs_real(u - whole_u) <= 1) & (abs_real(v - whole_v) <= 1)) || plane->width < LANES)
+    return warp_scattered(plane, x, y, u, v);
+  int left = x - 2 + (int)whole_u[0], top = y - 2 + (int)whole_v[0];
+  real across[5], down[5];
+  five_weights(u - whole_u, across);
+  five_weights(v - whole_v, down);
+  return holds_square(plane, left, top, 5) ? filter_square(plane, left, top, 5, across, down, 0)
+                                           : filter_square(plane, left, top, 5, across, down, 1);
+}
+
+// Flow is mostly smooth. Where all lanes lie between the same two whole shifts, or failing that within a
+// sample of one, plain loads serve them all.
+FORMULA real warp_cubic(const Plane *plane, int x, int y, real u, real v) {
+  real whole_u = splat(round_real(u - 0.5f)[LANES / 2]), whole_v = splat(round_real(v - 0.5f)[LANES / 2]);
+  real s = u - whole_u, t = v - whole_v;
+  if (!all_lanes((s * (1 - s) >= 0) & (t * (1 - t) >= 0))) // which also turns away a NaN
+    return warp_uneven(plane, x, y, u, v);
+  int left = x - 1 + (int)whole_u[0], top = y - 1 + (int)whole_v[0];
+  if (!holds_square(plane, left, top, 4))
+    return warp_uneven(plane, x, y, u, v);
+  real across[4], down[4];
+  cubic_weights(s, across);
+  cubic_weights(t, down);
+  return filter_square(plane, left, top, 4, across, down, 0);
+}
