@@ -15,6 +15,7 @@ FORMULA real splat(float value) { return value; }
 FORMULA real choose(bool condition, real yes, real no) { return condition ? yes : no; }
 FORMULA real min_real(real a, real b) { return a < b ? a : b; }
 FORMULA real max_real(real a, real b) { return a > b ? a : b; }
+FORMULA real abs_real(real x) { return __builtin_fabsf(x); }
 FORMULA real fused(real a, real b, real c) { return __builtin_fmaf(a, b, c); }
 FORMULA void add_to_tally(uint32_t *sum, uint32_t value) { atomicAdd(sum, value); }
 

@@ -61,8 +61,8 @@ FORMULA real tv_residual(real u, real f, real mass, Sides neighbour, Sides c) {
 FORMULA real tv_relax(real u, real f, real mass, Sides neighbour, Sides c, float omega) {
   real total = mass + 2 * (c.north + c.south);
   real across = mass * f + c.west * neighbour.west + c.east * neighbour.east;
-  real down = c.north * neighbour.north - total * u + c.south * neighbour.south;
-  return u + (across + down) * (omega * rcp_fast(total));
+  real residual = across + c.north * neighbour.north - total * u + c.south * neighbour.south;
+  return u + residual * (omega * rcp_fast(total));
 }
 
 // Keeps u within [low, high], or as near as f is.

@@ -31,7 +31,6 @@ FORMULA unsigned swap_bytes(unsigned code) { return (code >> 8 | code << 8) & 0x
 #define ROUNDER 12582912.0f
 
 FORMULA real square(real x) { return x * x; }
-FORMULA real abs_real(real x) { return max_real(x, -x); }
 FORMULA real clamp_real(real x, float low, float high) {
   return min_real(max_real(x, splat(low)), splat(high));
 }

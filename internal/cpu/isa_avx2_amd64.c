@@ -9,6 +9,7 @@
 #endif
 
 #define LANES 8
+#define REGISTERS 16
 #define KERNELS kernels_avx2
 #include "simd.h"
 
@@ -16,6 +17,7 @@ FORMULA real min_real(real a, real b) { return _mm256_min_ps(a, b); }
 FORMULA real max_real(real a, real b) { return _mm256_max_ps(a, b); }
 FORMULA real rsqrt_fast(real x) { return _mm256_rsqrt_ps(x); }
 FORMULA real rcp_fast(real x) { return _mm256_rcp_ps(x); }
+FORMULA ints nearest_ints(real x) { return (ints)_mm256_cvtps_epi32(x); }
 FORMULA float sqrt_float(float x) { return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(x))); }
 FORMULA real fused(real a, real b, real c) { return _mm256_fmadd_ps(a, b, c); }
 FORMULA float fused_float(float a, float b, float c) { return __builtin_fmaf(a, b, c); }

@@ -10,6 +10,7 @@
 #endif
 
 #define LANES 16
+#define REGISTERS 32
 #define KERNELS kernels_avx512
 #include "simd.h"
 
@@ -17,6 +18,7 @@ FORMULA real min_real(real a, real b) { return _mm512_min_ps(a, b); }
 FORMULA real max_real(real a, real b) { return _mm512_max_ps(a, b); }
 FORMULA real rsqrt_fast(real x) { return _mm512_rsqrt14_ps(x); }
 FORMULA real rcp_fast(real x) { return _mm512_rcp14_ps(x); }
+FORMULA ints nearest_ints(real x) { return (ints)_mm512_cvtps_epi32(x); }
 FORMULA float sqrt_float(float x) { return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(x))); }
 FORMULA real fused(real a, real b, real c) { return _mm512_fmadd_ps(a, b, c); }
 FORMULA float fused_float(float a, float b, float c) { return __builtin_fmaf(a, b, c); }

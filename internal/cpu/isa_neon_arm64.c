@@ -2,11 +2,13 @@
 #include <arm_neon.h>
 
 #define LANES 4
+#define REGISTERS 32
 #define KERNELS kernels_neon
 #include "simd.h"
 
 FORMULA real min_real(real a, real b) { return vminnmq_f32(a, b); }
 FORMULA real max_real(real a, real b) { return vmaxnmq_f32(a, b); }
+FORMULA ints nearest_ints(real x) { return (ints)vcvtnq_s32_f32(x); }
 FORMULA float sqrt_float(float x) { return vget_lane_f32(vsqrt_f32(vdup_n_f32(x)), 0); }
 FORMULA real fused(real a, real b, real c) { return vfmaq_f32(c, a, b); }
 FORMULA float fused_float(float a, float b, float c) { return __builtin_fmaf(a, b, c); }

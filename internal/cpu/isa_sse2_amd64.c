@@ -2,6 +2,7 @@
 #include <emmintrin.h>
 
 #define LANES 4
+#define REGISTERS 16
 #define KERNELS kernels_sse2
 #include "simd.h"
 
@@ -9,6 +10,7 @@ FORMULA real min_real(real a, real b) { return _mm_min_ps(a, b); }
 FORMULA real max_real(real a, real b) { return _mm_max_ps(a, b); }
 FORMULA real rsqrt_fast(real x) { return _mm_rsqrt_ps(x); }
 FORMULA real rcp_fast(real x) { return _mm_rcp_ps(x); }
+FORMULA ints nearest_ints(real x) { return (ints)_mm_cvtps_epi32(x); }
 FORMULA float sqrt_float(float x) { return _mm_cvtss_f32(_mm_sqrt_ss(_mm_set_ss(x))); }
 FORMULA real fused(real a, real b, real c) { return a * b + c; }
 FORMULA float fused_float(float a, float b, float c) { return a * b + c; }

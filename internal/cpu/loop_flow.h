@@ -26,11 +26,6 @@ typedef struct {
   SplitRow column, inner, has_east, confidence;
 } FlowWindow;
 
-// A sample of a split row, dx columns beside those of parity p.
-FORMULA real split_at(const SplitRow *row, int p, int i, int dx) {
-  return load(row->half[(p + dx) & 1].at + i + ((p + dx) >> 1));
-}
-
 FORMULA Sides split_sides(const SplitRow *above, const SplitRow *row, const SplitRow *below, int p, int i) {
   Sides s = {split_at(row, p, i, -1), split_at(row, p, i, 1), split_at(above, p, i, 0),
              split_at(below, p, i, 0)};

@@ -10,76 +10,112 @@ typedef struct {
   Row mean, frames, wary, difference, sum, squares; // the last two across five columns
 } MovedRow;
 
-static real gather_codes(const Plane *plane, ints x, ints y) {
+// The codes at the nearest samples, or zero off the plane.
+static real gather_counts(const Plane *count, int x, int y, real u, real v) {
+  ints column = nearest_ints(u) + lane_numbers() + x, row = nearest_ints(v) + y;
   int32_t codes[LANES] ALIGNED;
   for (int i = 0; i < LANES; i++)
-    codes[i] = is_inside(plane, x[i], y[i]) ? row_at(plane, y[i])[x[i]] : 0;
+    codes[i] = is_inside(count, column[i], row[i]) ? row_at(count, row[i])[column[i]] : 0;
   return to_real((ints)load(codes));
 }
 
-// The codes at the nearest samples, or zero off the plane. A vector of bytes from each of three rows
-// holds them all, unless the flow is rough.
-FORMULA real warp_count(const Plane *count, int x, int y, real u, real v) {
-  enum { BYTES = 4 * LANES };
-  ints column = to_ints(round_real(u)) + lane_numbers() + x, row = to_ints(round_real(v)) + y;
-  int left = clamp_int(column[LANES / 2] - BYTES / 2, 0, count->width - BYTES);
-  int middle = clamp_int(row[LANES / 2], 1, count->height - 2);
-  ints at = column - left, down = row - middle;
-  if (left < 0 || middle < 1 || !all_lanes(((at & -BYTES) | ((down + 1) & -4) | (down > 1)) == 0))
-    return gather_codes(count, column, row);
+enum { VECTOR_BYTES = 4 * LANES };
+
+// The same for vectors that are near a shift and end on the plane. A vector of bytes from each of three rows
+// holds all their codes.
+FORMULA real near_counts(const Plane *count, int x, int y, real u, real v, Anchor by) {
+  int left = min_int(x - 1 + by.u[0], count->width - VECTOR_BYTES);
+  const uint8_t *middle = row_at(count, y + by.v[0]) + left;
+  ints at = nearest_ints(u) + lane_numbers() + (x - left), row = nearest_ints(v);
   real words[3];
-  UNROLL for (int k = 0; k < 3; k++) words[k] = permute(load(row_at(count, middle + k - 1) + left), at >> 2);
-  ints word = (ints)choose(down == 0, words[1], choose(down < 0, words[0], words[2]));
+  UNROLL for (int k = 0; k < 3; k++) words[k] = permute(load(middle + (k - 1) * count->stride), at >> 2);
+  ints word = (ints)choose(row == by.v, words[1], choose(row < by.v, words[0], words[2]));
   return to_real(word >> (at & 3) * 8 & 255);
 }
 
-// Fills a row from its n samples at (left, y), which are all on the plane.
-static void move_row(MovedRow *out, const Accumulation *arg, const Stretch *stretch, Stretched cache[2],
-                     int left, int y, int n) {
-  const Accumulation job = *arg;
-  const Motion *m = &job.motion;
+// Returns the history's mean along the vectors, and gives the codes of its counts. Noisy flow crosses whole
+// shifts too often for a branch to warp_cubic's four taps to pay.
+FORMULA real move_history(const Accumulation *job, int x, int y, real u, real v, real *codes) {
+  if (all_lanes(u * u + v * v == 0) && x + LANES <= job->mean.width) {
+    *codes = to_real(load_u8(row_at(&job->count, y) + x));
+    return load(floats_at(&job->mean, x, y));
+  }
+  Anchor by = anchor_of(u, v, 0);
+  if (__builtin_expect(is_near(by) && holds_square(&job->mean, x - 2 + by.u[0], y - 2 + by.v[0], 5) &&
+                           job->count.width >= VECTOR_BYTES,
+                       1)) {
+    *codes = near_counts(&job->count, x, y, u, v, by);
+    return warp_near(&job->mean, x, y, by, 0);
+  }
+  *codes = gather_counts(&job->count, x, y, u, v);
+  return warp_uneven(&job->mean, x, y, u, v);
+}
+
+// The flow at a tile's resolution.
+typedef struct {
+  Stretch stretch;
+  Stretched cache[2];
+  Row u, v; // of the row in progress, with what counts as still faded out
+} TileFlow;
+
+// Fills the flow's row, and the wariness, for n samples of row y.
+FORMULA void follow_row(TileFlow *flow, float *wary, const Accumulation *job, int left, int y, int n) {
+  const Motion *m = &job->motion;
   Between down = resampled(y, m->scale_y, m->vectors.u.height);
-  const float *u0 = stretched_row(&cache[0], stretch, &m->vectors.u, down.first, 1);
-  const float *u1 = stretched_row(&cache[0], stretch, &m->vectors.u, down.second, 1);
-  const float *v0 = stretched_row(&cache[1], stretch, &m->vectors.v, down.first, 1);
-  const float *v1 = stretched_row(&cache[1], stretch, &m->vectors.v, down.second, 1);
-  float *difference = out->difference.at, to_x = 1 / m->scale_x, to_y = 1 / m->scale_y;
+  const float *u0 = stretched_row(&flow->cache[0], &flow->stretch, &m->vectors.u, down.first, 1);
+  const float *u1 = stretched_row(&flow->cache[0], &flow->stretch, &m->vectors.u, down.second, 1);
+  const float *v0 = stretched_row(&flow->cache[1], &flow->stretch, &m->vectors.v, down.first, 1);
+  const float *v1 = stretched_row(&flow->cache[1], &flow->stretch, &m->vectors.v, down.second, 1);
+  const float *out_ahead = floats_at(&job->out_mean, left, y);
+  float to_x = 1 / m->scale_x, to_y = 1 / m->scale_y;
+  for (int at = 0; at < n; at += ABREAST * LANES) {
+    real u[ABREAST], v[ABREAST], wary_of[ABREAST];
+    UNROLL for (int j = 0; j < ABREAST; j++) {
+      int i = at + j * LANES;
+      prefetch_at(out_ahead, 4 * i);
+      u[j] = lerp_rows(u0, u1, down.share, i), v[j] = lerp_rows(v0, v1, down.share, i);
+      real share = moving_share(u[j] * u[j] + v[j] * v[j], job->still);
+      real du_dx = (lerp_rows(u0, u1, down.share, i + 1) - u[j]) * to_x;
+      wary_of[j] = wariness(job, share, du_dx, load(v1 + i) - load(v0 + i));
+      u[j] *= share * to_x, v[j] *= share * to_y;
+    }
+    UNROLL for (int j = 0; j < ABREAST; j++) {
+      int i = at + j * LANES;
+      store(wary + i, wary_of[j]);
+      store(flow->u.at + i, u[j]);
+      store(flow->v.at + i, v[j]);
+    }
+  }
+}
+
+// Fills a row from its n samples at (left, y), which are all on the plane.
+static void move_row(MovedRow *out, const Accumulation *arg, TileFlow *flow, int left, int y, int n) {
+  const Accumulation job = *arg;
+  const float *us = flow->u.at, *vs = flow->v.at;
+  float *difference = out->difference.at;
   load_span(difference, &job.f, left, y, n);
   fill(difference + n, LANES, 0);
   prefetch_row(&job.f, left, y + 2, n);
-  int ahead = y + 4 + (int)(v0[n / 2] * to_y), aside = left + (int)(u0[n / 2] * to_x);
-  const float *mean_ahead = nearest_row(&job.mean, ahead), *out_ahead = nearest_row(&job.out_mean, y);
+  follow_row(flow, out->wary.at, &job, left, y, n);
+  int ahead = y + 4 + (int)vs[n / 2], aside = left + (int)us[n / 2];
+  const float *mean_ahead = nearest_row(&job.mean, ahead);
   prefetch_row(&job.count, aside - 2 * LANES, ahead, n + 4 * LANES);
   // In one loop, each vector's long chain of dependent steps would hold up the next.
-  Row us, vs;
-  for (int i = 0; i < n; i += LANES) {
-    prefetch_at(out_ahead, 4 * (left + i));
-    real u = lerp_rows(u0, u1, down.share, i), v = lerp_rows(v0, v1, down.share, i);
-    real share = moving_share(u * u + v * v, job.still);
-    real du_dx = (lerp_rows(u0, u1, down.share, i + 1) - u) * to_x;
-    store(out->wary.at + i, wariness(&job, share, du_dx, load(v1 + i) - load(v0 + i)));
-    store(us.at + i, u * (share * to_x));
-    store(vs.at + i, v * (share * to_y));
-  }
-  for (int i = 0; i < n; i += LANES) {
-    real u = load(us.at + i), v = load(vs.at + i);
-    store(out->frames.at + i, moved_frames(warp_count(&job.count, left + i, y, u, v), u, v));
-  }
   for (int i = 0; i < n; i += LANES) {
     prefetch_at(mean_ahead, 4 * (aside + i));
-    real u = load(us.at + i), v = load(vs.at + i);
-    real mean = all_lanes(u * u + v * v == 0) ? fetch(&job.mean, left + i, y)
-                                              : warp_cubic(&job.mean, left + i, y, u, v);
-    mean = job.gain * mean + job.offset;
+    real codes,
+        mean = job.gain * move_history(&job, left + i, y, load(us + i), load(vs + i), &codes) + job.offset;
+    store(out->frames.at + i, codes);
     store(out->mean.at + i, mean);
     store(difference + i, load(difference + i) - mean);
   }
   fill(difference - REACH, REACH, difference[0]);
   fill(difference + n, LANES + REACH, difference[n - 1]);
   for (int i = 0; i < n; i += LANES) {
-    real sum = splat(0), squares = splat(0);
-    UNROLL for (int k = -REACH; k <= REACH; k++) sum += load(difference + i + k),
+    real sum = load(difference + i - REACH), squares = square(sum);
+    UNROLL for (int k = 1 - REACH; k <= REACH; k++) sum += load(difference + i + k),
         squares += square(load(difference + i + k));
+    store(out->frames.at + i, moved_frames(load(out->frames.at + i), load(us + i), load(vs + i)));
     store(out->sum.at + i, sum);
     store(out->squares.at + i, squares);
   }
@@ -89,28 +125,34 @@ static void accumulate_tile(const void *arg, Tile tile) {
   const Accumulation job = *(const Accumulation *)arg;
   int left = max_int(tile.x0 - REACH, 0), n = min_int(tile.x1 + REACH, job.f.width) - left,
       last = job.f.height - 1;
-  Stretch stretch;
-  plan_stretch(&stretch, left, left + round_up(n, LANES) + 1, job.motion.scale_x, job.motion.vectors.u.width);
-  Stretched cache[2];
-  cache[0].held[0] = cache[0].held[1] = cache[1].held[0] = cache[1].held[1] = -1;
-  MovedRow rows[2 * REACH + 1];
+  TileFlow flow = {.cache = {{.held = {-1, -1}}, {.held = {-1, -1}}}};
+  plan_stretch(&flow.stretch, left, left + round_up(n, LANES) + 1, job.motion.scale_x,
+               job.motion.vectors.u.width);
+  MovedRow rows[2 * REACH + 1] = {0};
   Row means, counts;
   for (int y = tile.y0, next = max_int(y - REACH, 0); y < tile.y1; y++) {
     for (; next <= min_int(y + REACH, last); next++)
-      move_row(&rows[next % 5], &job, &stretch, cache, left, next, n);
+      move_row(&rows[next % 5], &job, &flow, left, next, n);
     const MovedRow *around[5];
     for (int k = 0; k < 5; k++)
       around[k] = &rows[clamp_int(y + k - REACH, 0, last) % 5];
     prefetch_row(&job.out_count, tile.x0, y + 2, n);
-    for (int i = 0; i < n; i += LANES) {
-      real sum = splat(0), squares = splat(0), mean = load(around[REACH]->mean.at + i);
-      UNROLL for (int k = 0; k < 5; k++) sum += load(around[k]->sum.at + i),
-          squares += load(around[k]->squares.at + i);
-      real frames =
-          join_frame(&job, &mean, load(around[REACH]->frames.at + i), load(around[REACH]->wary.at + i),
-                     load(around[REACH]->difference.at + i), sum, squares);
-      store(means.at + i, mean);
-      store(counts.at + i, count_code(frames));
+    for (int at = 0; at < n; at += ABREAST * LANES) {
+      real mean[ABREAST], frames[ABREAST];
+      UNROLL for (int j = 0; j < ABREAST; j++) {
+        int i = at + j * LANES;
+        real sum = load(around[0]->sum.at + i), squares = load(around[0]->squares.at + i);
+        UNROLL for (int k = 1; k < 5; k++) sum += load(around[k]->sum.at + i),
+            squares += load(around[k]->squares.at + i);
+        mean[j] = load(around[REACH]->mean.at + i);
+        frames[j] =
+            join_frame(&job, &mean[j], load(around[REACH]->frames.at + i), load(around[REACH]->wary.at + i),
+                       load(around[REACH]->difference.at + i), sum, squares);
+      }
+      UNROLL for (int j = 0; j < ABREAST; j++) {
+        store(means.at + at + j * LANES, mean[j]);
+        store(counts.at + at + j * LANES, count_code(frames[j]));
+      }
     }
     store_span(&job.out_mean, tile.x0, y, tile.x1 - tile.x0, means.at + tile.x0 - left);
     store_span(&job.out_count, tile.x0, y, tile.x1 - tile.x0, counts.at + tile.x0 - left);

@@ -8,13 +8,14 @@
 #include "split.h"
 
 enum { TV_RING = 2 * MAX_SWEEPS + 2 };
+enum { TV_ABREAST = REGISTERS < 32 ? 1 : ABREAST }; // or the values of a step would not fit
 
 typedef struct {
   int left, pairs, ring;
   struct {
     SplitRow u, f;
   } rows[TV_RING];
-  SplitRow cells[MAX_SWEEPS][3];
+  SplitRow cells[MAX_SWEEPS][2]; // see tv_step
   SplitRow floor, outside_floor; // for rows of cells inside and outside the picture
   SplitRow mass, border_mass;    // without weights
   SplitRow weighted[TV_RING];
@@ -28,8 +29,9 @@ FORMULA int tv_slot(const TVWindow *w, int y) { return (unsigned)(y + TV_RING_BI
 static void open_tv_window(TVWindow *w, const TV *tv, Tile tile, int sweeps) {
   memset(w, 0, offsetof(TVWindow, weighted));
   w->left = tile.x0 - 2 * sweeps;
-  w->pairs = round_up(tile.x1 + 2 * sweeps - w->left, 2 * LANES) / 2;
+  w->pairs = round_up(tile.x1 + 2 * sweeps - w->left, 2 * TV_ABREAST * LANES) / 2;
   w->ring = 2 * sweeps + 2;
+  w->floor.half[1].gap[15] = w->outside_floor.half[1].gap[15] = __builtin_inff();
   TVScale scale = tv_scale(tv);
   for (int i = 0; i < 2 * w->pairs; i++) {
     float mass = scale.mass * border_share(w->left + i, tv->f.width);
@@ -68,42 +70,63 @@ static const SplitRow *enter_tv_row(TVWindow *w, const TVSmoothing *job, int y) 
   return weighted;
 }
 
-// The diffusivities of the cells between two rows. A cell has the column of its left side.
-FORMULA void tv_cells(SplitRow *out, const SplitRow *top, const SplitRow *bottom, const SplitRow *floor,
-                      int pairs) {
-  for (int i = 0; i < pairs; i += LANES) {
-    real a0 = load(top->half[0].at + i), a1 = load(top->half[1].at + i), a2 = load(top->half[0].at + i + 1);
-    real b0 = load(bottom->half[0].at + i), b1 = load(bottom->half[1].at + i);
-    real b2 = load(bottom->half[0].at + i + 1), shared = b1 - a1;
-    store(out->half[0].at + i, diffusivity(a1 - a0, b1 - b0, b0 - a0, shared, load(floor->half[0].at + i)));
-    store(out->half[1].at + i, diffusivity(a2 - a1, b2 - b1, b2 - a2, shared, load(floor->half[1].at + i)));
-  }
-}
-
-// What one step of one sweep works on. Index 0 is row y+1 for u, and row y for the others.
+// What one step of one sweep works on. Index 0 is row y+1 for u, and row y for f and the mass.
 typedef struct {
   SplitRow *u[4];
-  const SplitRow *f[2], *mass[2], *cells[3];
+  const SplitRow *f[2], *mass[2], *floor;
+  SplitRow *cells;              // those below row y−2, which give way to those below y
+  const SplitRow *middle_cells; // those below row y−1
 } TVStep;
 
-// Relaxes the columns of parity p in rows y and y−1.
-FORMULA void tv_relax_rows(TVStep s, int p, int pairs, float omega) {
-  for (int i = 0; i < pairs; i += LANES) {
-    int west = i + p - 1, east = i + p;
-    real left[3], right[3];
-    UNROLL for (int k = 0; k < 3; k++) {
-      left[k] = load(s.cells[k]->half[!p].at + west);
-      right[k] = load(s.cells[k]->half[p].at + i);
+// Samples of one parity, and their neighbours in the row.
+typedef struct {
+  real west, centre, east;
+} Three;
+
+FORMULA Three three_at(const SplitRow *row, int p, int i) {
+  return (Three){split_at(row, p, i, -1), split_at(row, p, i, 0), split_at(row, p, i, 1)};
+}
+
+// The diffusivities of the cells on either side of a column.
+typedef struct {
+  real left, right;
+} Cells;
+
+// A cell's floor is in the column of its left side.
+FORMULA Cells cells_between(Three top, Three bottom, Three floor) {
+  real shared = bottom.centre - top.centre;
+  return (Cells){diffusivity(top.centre - top.west, bottom.centre - bottom.west, bottom.west - top.west,
+                             shared, floor.west),
+                 diffusivity(top.east - top.centre, bottom.east - bottom.centre, bottom.east - top.east,
+                             shared, floor.centre)};
+}
+
+// Relaxes the columns of parity p in rows y and y−1. It keeps the cells to the left of those columns in the
+// first half of a row and the others in the second, so the next step, on the other parity, finds them
+// swapped.
+FORMULA void tv_step(TVStep s, int p, int pairs, float omega) {
+  for (int at = 0; at < pairs; at += TV_ABREAST * LANES) {
+    Cells bottom[TV_ABREAST];
+    real red[TV_ABREAST], black[TV_ABREAST];
+    UNROLL for (int j = 0; j < TV_ABREAST; j++) {
+      int i = at + j * LANES;
+      Three below = three_at(s.u[0], p, i), row = three_at(s.u[1], p, i), above = three_at(s.u[2], p, i);
+      Cells top = {split_at(s.cells, 0, i, 0), split_at(s.cells, 1, i, 0)};
+      Cells middle = {split_at(s.middle_cells, 0, i + p, -1), split_at(s.middle_cells, 0, i + p, 0)};
+      bottom[j] = cells_between(row, below, three_at(s.floor, p, i));
+      red[j] = tv_relax(row.centre, split_at(s.f[0], p, i, 0), split_at(s.mass[0], p, i, 0),
+                        (Sides){row.west, row.east, above.centre, below.centre},
+                        conductances(middle.left, middle.right, bottom[j].left, bottom[j].right), omega);
+      black[j] = tv_relax(above.centre, split_at(s.f[1], p, i, 0), split_at(s.mass[1], p, i, 0),
+                          (Sides){above.west, above.east, split_at(s.u[3], p, i, 0), red[j]},
+                          conductances(top.left, top.right, middle.left, middle.right), omega);
     }
-    real u = load(s.u[1]->half[p].at + i), south = load(s.u[0]->half[p].at + i);
-    UNROLL for (int k = 0; k < 2; k++) {
-      const float *beside = s.u[k + 1]->half[!p].at;
-      real north = load(s.u[k + 2]->half[p].at + i);
-      Sides neighbour = {load(beside + west), load(beside + east), north, south};
-      Sides c = conductances(left[k + 1], right[k + 1], left[k], right[k]);
-      south = tv_relax(u, load(s.f[k]->half[p].at + i), load(s.mass[k]->half[p].at + i), neighbour, c, omega);
-      store(s.u[k + 1]->half[p].at + i, south);
-      u = north;
+    UNROLL for (int j = 0; j < TV_ABREAST; j++) {
+      int i = at + j * LANES;
+      store(s.cells->half[0].at + i, bottom[j].left);
+      store(s.cells->half[1].at + i, bottom[j].right);
+      store(s.u[1]->half[p].at + i, red[j]);
+      store(s.u[2]->half[p].at + i, black[j]);
     }
   }
 }
@@ -150,17 +173,16 @@ static void smooth_tv_tile(const void *arg, Tile tile) {
       int y = newest - 1 - 2 * s, *at = slot + 2 * s;
       if (y < tile.y0 - 2 * (sweeps - s))
         break;
-      unsigned turn = y + TV_RING_BIAS;
       TVStep step = {{&w.rows[at[0]].u, &w.rows[at[1]].u, &w.rows[at[2]].u, &w.rows[at[3]].u},
                      {&w.rows[at[1]].f, &w.rows[at[2]].f},
                      {mass[2 * s + 1], mass[2 * s + 2]},
-                     {&w.cells[s][turn % 3], &w.cells[s][(turn - 1) % 3], &w.cells[s][(turn - 2) % 3]}};
-      const SplitRow *floor = y >= 0 && y < height - 1 ? &w.floor : &w.outside_floor;
-      tv_cells(&w.cells[s][turn % 3], step.u[1], step.u[0], floor, w.pairs);
+                     y >= 0 && y < height - 1 ? &w.floor : &w.outside_floor,
+                     &w.cells[s][y & 1],
+                     &w.cells[s][~y & 1]};
       if (y & 1)
-        tv_relax_rows(step, 1, w.pairs, job->omega);
+        tv_step(step, 1, w.pairs, job->omega);
       else
-        tv_relax_rows(step, 0, w.pairs, job->omega);
+        tv_step(step, 0, w.pairs, job->omega);
     }
     if (newest - 2 * sweeps >= tile.y0)
       leave_tv_row(&w, job, tile, newest - 2 * sweeps);

@@ -57,9 +57,7 @@ FORMULA void load_as(float *out, Plane plane, int x, int y, int n, int encoding,
     out[i] = load_sample(&plane, x + i, y);
 }
 
-FORMULA ints to_codes(real values, float max) {
-  return to_ints(min_real(max_real(values, splat(0)), splat(max)) + ROUNDER - ROUNDER);
-}
+FORMULA ints to_codes(real values, float max) { return nearest_ints(clamp_real(values, 0, max)); }
 
 FORMULA void store_as(Plane plane, int x, int y, int n, const float *in, int encoding, int step) {
   plane.encoding = encoding, plane.step = step;

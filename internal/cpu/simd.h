@@ -1,5 +1,6 @@
-// Vector types, and the operations that need no intrinsics. An isa_*.c file defines LANES, includes
-// this, supplies the functions declared at the end, and then includes loops.h.
+// Vector types, and the operations that need no intrinsics. An isa_*.c file defines LANES and the
+// number of vector REGISTERS, includes this, supplies the functions declared at the end, and then includes
+// loops.h.
 #pragma once
 #include <string.h>
 #include "kernels.h"
@@ -11,6 +12,14 @@
 #define UNROLL _Pragma("GCC unroll 64")
 #endif
 #define ALIGNED __attribute__((aligned(64)))
+
+// A loop with a long chain of dependent steps computes this many vectors in a round, and then stores them.
+// The compiler interleaves their steps, which a core with few instructions in flight, or one that it shares
+// with another thread, cannot do by itself. On x86, GCC does so only when asked.
+enum { ABREAST = 2 };
+#if !defined __clang__ && !defined __SANITIZE_ADDRESS__
+#pragma GCC optimize("schedule-insns", "sched-pressure")
+#endif
 
 typedef float real __attribute__((vector_size(4 * LANES)));
 typedef int32_t ints __attribute__((vector_size(4 * LANES)));
@@ -26,6 +35,7 @@ FORMULA void store(void *at, real value) { *(real_in_memory *)at = value; }
 FORMULA real splat(float value) { return value - (real){0}; }
 FORMULA real to_real(ints value) { return __builtin_convertvector(value, real); }
 FORMULA ints to_ints(real value) { return __builtin_convertvector(value, ints); }
+FORMULA real abs_real(real x) { return (real)((ints)x & INT32_MAX); }
 FORMULA real choose(ints mask, real yes, real no) { return (real)((mask & (ints)yes) | (~mask & (ints)no)); }
 
 FORMULA uint8_t *memory_at(uintptr_t addr) { return (uint8_t *)addr; }
@@ -65,8 +75,9 @@ FORMULA int round_up(int value, int multiple) { return (value + multiple - 1) / 
 
 FORMULA real min_real(real a, real b);
 FORMULA real max_real(real a, real b);
-FORMULA real rsqrt_fast(real x); // to 11 bits or more; zero at infinity
-FORMULA real rcp_fast(real x);   // to 11 bits or more
+FORMULA real rsqrt_fast(real x);   // to 11 bits or more; zero at infinity
+FORMULA real rcp_fast(real x);     // to 11 bits or more
+FORMULA ints nearest_ints(real x); // halves go to even
 FORMULA float sqrt_float(float x);
 FORMULA real fused(real a, real b, real c); // a·b + c, rounded once where the instruction set can
 FORMULA float fused_float(float a, float b, float c);

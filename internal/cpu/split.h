@@ -11,6 +11,11 @@ typedef struct {
   } half[2];
 } ALIGNED SplitRow;
 
+// A sample of a split row, dx columns beside those of parity p.
+FORMULA real split_at(const SplitRow *row, int p, int i, int dx) {
+  return load(row->half[(p + dx) & 1].at + i + ((p + dx) >> 1));
+}
+
 // Stores the two vectors of samples from column left + 2i.
 FORMULA void store_split(SplitRow *row, int i, const real pair[2]) {
   store(row->half[0].at + i, evens(pair[0], pair[1]));

@@ -59,33 +59,50 @@ FORMULA real filter_square(const Plane *plane, int left, int top, int taps, cons
 }
 
 FORMULA int holds_square(const Plane *plane, int left, int top, int taps) {
-  return left >= 0 && top >= 0 && left + LANES + taps - 1 <= plane->width && top + taps <= plane->height;
+  int right = plane->width - (left + LANES + taps - 1), bottom = plane->height - (top + taps);
+  return (left | top | right | bottom) >= 0;
+}
+
+// A whole shift for all lanes, and what each lane's vector has beyond it.
+typedef struct {
+  ints u, v;
+  real s, t;
+} Anchor;
+
+// Its shift is the middle lane's vector, less `bias`, and rounded.
+FORMULA Anchor anchor_of(real u, real v, float bias) {
+  ints whole_u = nearest_ints(splat(u[LANES / 2] - bias)), whole_v = nearest_ints(splat(v[LANES / 2] - bias));
+  return (Anchor){whole_u, whole_v, u - to_real(whole_u), v - to_real(whole_v)};
+}
+
+// Whether every lane is within a sample of the shift, so that plain loads serve them all. A NaN is not.
+FORMULA int is_near(Anchor by) { return all_lanes((abs_real(by.s) <= 1) & (abs_real(by.t) <= 1)); }
+
+FORMULA real warp_near(const Plane *plane, int x, int y, Anchor by, int at_border) {
+  real across[5], down[5];
+  five_weights(by.s, across);
+  five_weights(by.t, down);
+  return filter_square(plane, x - 2 + by.u[0], y - 2 + by.v[0], 5, across, down, at_border);
 }
 
 static real warp_uneven(const Plane *plane, int x, int y, real u, real v) {
-  real whole_u = splat(round_real(u)[LANES / 2]), whole_v = splat(round_real(v)[LANES / 2]);
-  if (!all_lanes((abs_real(u - whole_u) <= 1) & (abs_real(v - whole_v) <= 1)) || plane->width < LANES)
+  Anchor by = anchor_of(u, v, 0);
+  if (!is_near(by) || plane->width < LANES)
     return warp_scattered(plane, x, y, u, v);
-  int left = x - 2 + (int)whole_u[0], top = y - 2 + (int)whole_v[0];
-  real across[5], down[5];
-  five_weights(u - whole_u, across);
-  five_weights(v - whole_v, down);
-  return holds_square(plane, left, top, 5) ? filter_square(plane, left, top, 5, across, down, 0)
-                                           : filter_square(plane, left, top, 5, across, down, 1);
+  return holds_square(plane, x - 2 + by.u[0], y - 2 + by.v[0], 5) ? warp_near(plane, x, y, by, 0)
+                                                                  : warp_near(plane, x, y, by, 1);
 }
 
-// Flow is mostly smooth. Where all lanes lie between the same two whole shifts, or failing that within a
-// sample of one, plain loads serve them all.
+// Flow is mostly smooth. Where all lanes lie between the same two whole shifts, four taps are enough.
 FORMULA real warp_cubic(const Plane *plane, int x, int y, real u, real v) {
-  real whole_u = splat(round_real(u - 0.5f)[LANES / 2]), whole_v = splat(round_real(v - 0.5f)[LANES / 2]);
-  real s = u - whole_u, t = v - whole_v;
-  if (!all_lanes((s * (1 - s) >= 0) & (t * (1 - t) >= 0))) // which also turns away a NaN
+  Anchor by = anchor_of(u, v, 0.5f);
+  if (!all_lanes((by.s * (1 - by.s) >= 0) & (by.t * (1 - by.t) >= 0))) // which also turns away a NaN
     return warp_uneven(plane, x, y, u, v);
-  int left = x - 1 + (int)whole_u[0], top = y - 1 + (int)whole_v[0];
+  int left = x - 1 + by.u[0], top = y - 1 + by.v[0];
   if (!holds_square(plane, left, top, 4))
     return warp_uneven(plane, x, y, u, v);
   real across[4], down[4];
-  cubic_weights(s, across);
-  cubic_weights(t, down);
+  cubic_weights(by.s, across);
+  cubic_weights(by.t, down);
   return filter_square(plane, left, top, 4, across, down, 0);
 }
