@@ -21,7 +21,8 @@ test: all
 
 lint: all
 	@scripts/setup lint
-	@scripts/lint
+	@scripts/lint-go
+	@scripts/lint-others
 
 check-staging: all
 	@scripts/setup run

@@ -6,7 +6,11 @@
 package cpu
 
 /*
-#cgo CFLAGS: -O3 -std=gnu11 -Wall
+#cgo CFLAGS: -O3 -g1 -std=gnu11 -Wall
+// These tags keep checks quick. Optimising is most of the build, and go test -asan would also slow the Go code.
+#cgo unoptimised CFLAGS: -O0
+#cgo sanitize CFLAGS: -Og -fsanitize=address
+#cgo sanitize LDFLAGS: -fsanitize=address
 #cgo noescape run_kernel
 #cgo nocallback run_kernel
 #include "kernels.h"

@@ -22,9 +22,9 @@ static real gather_counts(const Plane *count, int x, int y, real u, real v) {
 enum { VECTOR_BYTES = 4 * LANES };
 
 // The same for vectors that are near a shift and end on the plane. A vector of bytes from each of three rows
-// holds all their codes.
+// holds all their codes. Those bytes may run on into the next row, which must exist.
 FORMULA real near_counts(const Plane *count, int x, int y, real u, real v, Anchor by) {
-  int left = min_int(x - 1 + by.u[0], count->width - VECTOR_BYTES);
+  int left = x - 1 + by.u[0];
   const uint8_t *middle = row_at(count, y + by.v[0]) + left;
   ints at = nearest_ints(u) + lane_numbers() + (x - left), row = nearest_ints(v);
   real words[3];

@@ -17,7 +17,7 @@
 // The compiler interleaves their steps, which a core with few instructions in flight, or one that it shares
 // with another thread, cannot do by itself. On x86, GCC does so only when asked.
 enum { ABREAST = 2 };
-#if !defined __clang__ && !defined __SANITIZE_ADDRESS__
+#if !defined __clang__ && defined __OPTIMIZE__ && !defined __SANITIZE_ADDRESS__
 #pragma GCC optimize("schedule-insns", "sched-pressure")
 #endif
 
