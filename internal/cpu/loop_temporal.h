@@ -1,55 +1,14 @@
 // Accumulate and Weigh. A row is moved two rows before it is joined, for the 5×5 sums.
 #pragma once
 #include "formula_temporal.h"
+#include "history.h"
 #include "loop_scale.h"
-#include "warp.h"
 
 enum { REACH = 2 };
 
 typedef struct {
   Row mean, frames, wary, difference, sum, squares; // the last two across five columns
 } MovedRow;
-
-// The codes at the nearest samples, or zero off the plane.
-static real gather_counts(const Plane *count, int x, int y, real u, real v) {
-  ints column = nearest_ints(u) + lane_numbers() + x, row = nearest_ints(v) + y;
-  int32_t codes[LANES] ALIGNED;
-  for (int i = 0; i < LANES; i++)
-    codes[i] = is_inside(count, column[i], row[i]) ? row_at(count, row[i])[column[i]] : 0;
-  return to_real((ints)load(codes));
-}
-
-enum { VECTOR_BYTES = 4 * LANES };
-
-// The same for vectors that are near a shift and end on the plane. A vector of bytes from each of three rows
-// holds all their codes. Those bytes may run on into the next row, which must exist.
-FORMULA real near_counts(const Plane *count, int x, int y, real u, real v, Anchor by) {
-  int left = x - 1 + by.u[0];
-  const uint8_t *middle = row_at(count, y + by.v[0]) + left;
-  ints at = nearest_ints(u) + lane_numbers() + (x - left), row = nearest_ints(v);
-  real words[3];
-  UNROLL for (int k = 0; k < 3; k++) words[k] = permute(load(middle + (k - 1) * count->stride), at >> 2);
-  ints word = (ints)choose(row == by.v, words[1], choose(row < by.v, words[0], words[2]));
-  return to_real(word >> (at & 3) * 8 & 255);
-}
-
-// Returns the history's mean along the vectors, and gives the codes of its counts. Noisy flow crosses whole
-// shifts too often for a branch to warp_cubic's four taps to pay.
-FORMULA real move_history(const Accumulation *job, int x, int y, real u, real v, real *codes) {
-  if (all_lanes(u * u + v * v == 0) && x + LANES <= job->mean.width) {
-    *codes = to_real(load_u8(row_at(&job->count, y) + x));
-    return load(floats_at(&job->mean, x, y));
-  }
-  Anchor by = anchor_of(u, v, 0);
-  if (__builtin_expect(is_near(by) && holds_square(&job->mean, x - 2 + by.u[0], y - 2 + by.v[0], 5) &&
-                           job->count.width >= VECTOR_BYTES,
-                       1)) {
-    *codes = near_counts(&job->count, x, y, u, v, by);
-    return warp_near(&job->mean, x, y, by, 0);
-  }
-  *codes = gather_counts(&job->count, x, y, u, v);
-  return warp_uneven(&job->mean, x, y, u, v);
-}
 
 // The flow at a tile's resolution.
 typedef struct {
@@ -100,12 +59,11 @@ static void move_row(MovedRow *out, const Accumulation *arg, TileFlow *flow, int
   int ahead = y + 4 + (int)vs[n / 2], aside = left + (int)us[n / 2];
   const float *mean_ahead = nearest_row(&job.mean, ahead);
   prefetch_row(&job.count, aside - 2 * LANES, ahead, n + 4 * LANES);
-  // In one loop, each vector's long chain of dependent steps would hold up the next.
   for (int i = 0; i < n; i += LANES) {
     prefetch_at(mean_ahead, 4 * (aside + i));
-    real codes,
-        mean = job.gain * move_history(&job, left + i, y, load(us + i), load(vs + i), &codes) + job.offset;
-    store(out->frames.at + i, codes);
+    real codes;
+    real mean = job.gain * move_history(&job, left + i, y, load(us + i), load(vs + i), &codes) + job.offset;
+    store(out->frames.at + i, codes); // the next loop makes frames of them; here that would hold up the warp
     store(out->mean.at + i, mean);
     store(difference + i, load(difference + i) - mean);
   }
@@ -128,7 +86,7 @@ static void accumulate_tile(const void *arg, Tile tile) {
   TileFlow flow = {.cache = {{.held = {-1, -1}}, {.held = {-1, -1}}}};
   plan_stretch(&flow.stretch, left, left + round_up(n, LANES) + 1, job.motion.scale_x,
                job.motion.vectors.u.width);
-  MovedRow rows[2 * REACH + 1] = {0};
+  MovedRow rows[2 * REACH + 1] = {0}; // the last round of the join may read a vector past n
   Row means, counts;
   for (int y = tile.y0, next = max_int(y - REACH, 0); y < tile.y1; y++) {
     for (; next <= min_int(y + REACH, last); next++)
