@@ -44,7 +44,8 @@ KERNEL(accumulate, Accumulation, THREADS) {
       sum += difference, squares += difference * difference;
     }
     float u, v, wary = motion_at(job, view.left + x, view.top + y, u, v);
-    float count = join_frame(&job, &mean, frames.at(x, y), wary, differences.at(x, y), sum, squares);
+    float count = join_frame(&job, &mean, frames.at(x, y), wary, differences.at(x, y), sum, squares,
+                             noise_scale(&job, mean, sum));
     float_at(job.out_mean, view.left + x, view.top + y) = mean;
     store_sample(&job.out_count, view.left + x, view.top + y, count_code(count));
   }

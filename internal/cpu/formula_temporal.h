@@ -31,16 +31,20 @@ FORMULA real moved_frames(real code, real u, real v) {
   return frames * rcp_fast(1 + 0.05f * frames * min_real(u * u + v * v, splat(1)));
 }
 
+// One over the noise's variance, where the 5×5 differences from the moved mean have that sum.
+FORMULA real noise_scale(const Accumulation *job, real mean, real sum) {
+  return rcp_fast(job->variance * shade(job->shading, mean + sum * (1.0f / 25)));
+}
+
 // `sum` and `squares` are over the 5×5 differences of the new frame from the moved mean. The first shows
 // a faint ghost that the second cannot tell from noise. Returns the frames in the new mean.
 FORMULA real join_frame(const Accumulation *job, real *mean, real frames, real wary, real difference,
-                        real sum, real squares) {
-  real f = *mean + difference,
-       scale = rcp_fast(job->variance * shade(job->shading, *mean + sum * (1.0f / 25)));
-  real expected = 1 + rcp_fast(max_real(frames, splat(1))), spread = squares * scale * (1.0f / 25);
+                        real sum, real squares, real scale) {
+  real f = *mean + difference;
+  real expected = 1 + rcp_fast(max_real(frames, splat(1))), spread = squares * (scale * (1.0f / 25));
   real excess =
       1.5f * max_real(spread - (1.55f + 0.3f * job->grain - 0.7f * wary) * expected, splat(0)) +
-      max_real(sum * sum * scale * (5.0f / 625 / job->grain) - (2 - 1.4f * wary) * expected, splat(0));
+      max_real(sum * sum * (scale * (5.0f / 625 / job->grain)) - (2 - 1.4f * wary) * expected, splat(0));
   frames *= (excess + 3) * rcp_fast(excess + 3 + 8 * frames * excess * excess); // gentle at first, then steep
   frames = min_real(frames, splat(job->most_frames - 1));
   // Written from f, so that a rough reciprocal leaves nothing of a mean that counts for nothing.

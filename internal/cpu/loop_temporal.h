@@ -79,6 +79,33 @@ static void move_row(MovedRow *out, const Accumulation *arg, TileFlow *flow, int
   }
 }
 
+FORMULA real sum_five(const real of[5]) { return (of[0] + of[1]) + (of[2] + of[3]) + of[4]; }
+
+// Adds the frame to the middle one of five rows.
+FORMULA void join_row(Row *means, Row *counts, const Accumulation *job, const MovedRow *around[5], int n,
+                      int shaded) {
+  const MovedRow *row = around[REACH];
+  real unshaded = noise_scale(job, splat(0), splat(0));
+  for (int at = 0; at < n; at += ABREAST * LANES) {
+    real mean[ABREAST], frames[ABREAST];
+    UNROLL for (int j = 0; j < ABREAST; j++) {
+      int i = at + j * LANES;
+      real sums[5], squares[5];
+      UNROLL for (int k = 0; k < 5; k++) sums[k] = load(around[k]->sum.at + i),
+                                         squares[k] = load(around[k]->squares.at + i);
+      real sum = sum_five(sums);
+      mean[j] = load(row->mean.at + i);
+      real scale = shaded ? noise_scale(job, mean[j], sum) : unshaded;
+      frames[j] = join_frame(job, &mean[j], load(row->frames.at + i), load(row->wary.at + i),
+                             load(row->difference.at + i), sum, sum_five(squares), scale);
+    }
+    UNROLL for (int j = 0; j < ABREAST; j++) {
+      store(means->at + at + j * LANES, mean[j]);
+      store(counts->at + at + j * LANES, count_code(frames[j]));
+    }
+  }
+}
+
 static void accumulate_tile(const void *arg, Tile tile) {
   const Accumulation job = *(const Accumulation *)arg;
   int left = max_int(tile.x0 - REACH, 0), n = min_int(tile.x1 + REACH, job.f.width) - left,
@@ -95,23 +122,10 @@ static void accumulate_tile(const void *arg, Tile tile) {
     for (int k = 0; k < 5; k++)
       around[k] = &rows[clamp_int(y + k - REACH, 0, last) % 5];
     prefetch_row(&job.out_count, tile.x0, y + 2, n);
-    for (int at = 0; at < n; at += ABREAST * LANES) {
-      real mean[ABREAST], frames[ABREAST];
-      UNROLL for (int j = 0; j < ABREAST; j++) {
-        int i = at + j * LANES;
-        real sum = load(around[0]->sum.at + i), squares = load(around[0]->squares.at + i);
-        UNROLL for (int k = 1; k < 5; k++) sum += load(around[k]->sum.at + i),
-            squares += load(around[k]->squares.at + i);
-        mean[j] = load(around[REACH]->mean.at + i);
-        frames[j] =
-            join_frame(&job, &mean[j], load(around[REACH]->frames.at + i), load(around[REACH]->wary.at + i),
-                       load(around[REACH]->difference.at + i), sum, squares);
-      }
-      UNROLL for (int j = 0; j < ABREAST; j++) {
-        store(means.at + at + j * LANES, mean[j]);
-        store(counts.at + at + j * LANES, count_code(frames[j]));
-      }
-    }
+    if (job.shading.slope == 0)
+      join_row(&means, &counts, &job, around, n, 0);
+    else
+      join_row(&means, &counts, &job, around, n, 1);
     store_span(&job.out_mean, tile.x0, y, tile.x1 - tile.x0, means.at + tile.x0 - left);
     store_span(&job.out_count, tile.x0, y, tile.x1 - tile.x0, counts.at + tile.x0 - left);
   }

@@ -23,7 +23,7 @@ type channel struct {
 	mean, count [2]compute.Plane // the history, and where the next goes
 }
 
-// measuredBlocks is the most that come back to the host for a plane.
+// measuredBlocks is about the most that come back to the host for a plane; a very thin one has twice that.
 const measuredBlocks = 512
 
 // measure issues the work that fetches the channel's blocks.

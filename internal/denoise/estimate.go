@@ -64,11 +64,25 @@ func meanLevel(blocks []compute.Block) float64 {
 	return average(blocks, func(b *compute.Block) bands { return bands{float64(b.Mean)} })[0]
 }
 
-// quietest sorts the blocks by their power, and returns that share of them.
+// quietest moves that share of the blocks to the front, those with the least power, and returns them.
+// Other threads wait meanwhile, so it sorts numbers and not blocks.
 func quietest(blocks []compute.Block, share float64) []compute.Block {
-	key := func(b compute.Block) float32 { return 9*b.Power[0] + 39*b.Power[1] } // leaves the high band unbiased
-	slices.SortFunc(blocks, func(a, b compute.Block) int { return cmp.Compare(key(a), key(b)) })
-	return blocks[:int(math.Ceil(share*float64(len(blocks))))]
+	const room = 3 * measuredBlocks // on the stack, and enough for a plane of any shape
+	ranks := make([]uint64, 0, room)
+	for i := range blocks {
+		power := 9*blocks[i].Power[0] + 39*blocks[i].Power[1] // leaves the high band unbiased
+		ranks = append(ranks, uint64(math.Float32bits(power))<<32|uint64(i))
+	}
+	sorted := append(make([]uint64, 0, room), ranks...)
+	slices.Sort(sorted)
+	count, front := int(math.Ceil(share*float64(len(blocks)))), 0
+	for i, r := range ranks {
+		if count > 0 && r <= sorted[count-1] {
+			blocks[front], blocks[i] = blocks[i], blocks[front]
+			front++
+		}
+	}
+	return blocks[:count]
 }
 
 // leastBlocks are needed for any estimate from them.

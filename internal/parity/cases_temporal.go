@@ -32,7 +32,9 @@ func accumulate(b *bench, size compute.Size) {
 		Motion: b.motion(size), Shading: compute.Shading{Slope: 0.01, Base: -0.5},
 		Gain: 1.25, Offset: 0.5, Variance: 9, Grain: 1.5, Unrest: 0.2, Still: 0.05, MostFrames: 12, Low: 70, High: 170,
 	}
-	for _, job.ScaleX = range []float32{0.25, 0.5} { // the second as for 4:2:2 chroma
+	chroma := job // of 4:2:2
+	chroma.ScaleX, chroma.Shading = 0.5, compute.Shading{Base: 0.8}
+	for _, job := range []compute.Accumulation{job, chroma} {
 		b.Accumulate(job)
 		b.expect("mean", job.OutMean, tolerance{absolute: 0.05, outliers: 1e-3}) // a rounded vector may fall either way
 		b.expect("count", job.OutCount, tolerance{absolute: 1, outliers: 1e-3})
