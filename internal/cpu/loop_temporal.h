@@ -62,7 +62,7 @@ static void move_row(MovedRow *out, const Accumulation *arg, TileFlow *flow, int
   for (int i = 0; i < n; i += LANES) {
     prefetch_at(mean_ahead, 4 * (aside + i));
     real codes;
-    real mean = job.gain * move_history(&job, left + i, y, load(us + i), load(vs + i), &codes) + job.offset;
+    real mean = job.gain * move_history(&job, left + i, y, us + i, vs + i, &codes) + job.offset;
     store(out->frames.at + i, codes); // the next loop makes frames of them; here that would hold up the warp
     store(out->mean.at + i, mean);
     store(difference + i, load(difference + i) - mean);

@@ -41,21 +41,27 @@ FORMULA void five_weights(real place, real w[5]) {
   w[1] = choose(back, four[2], four[0]), w[3] = choose(back, four[0], four[2]);
 }
 
+// Hides how an address was made. GCC otherwise keeps one for each column of taps, and runs out of registers.
+FORMULA const float *opaque(const float *at) {
+  __asm__("" : "+r"(at));
+  return at;
+}
+
 // The weighted sum of taps×taps samples, with the first lane's corner at (left, top).
 FORMULA real filter_square(const Plane *plane, int left, int top, int taps, const real *across,
                            const real *down, int at_border) {
-  real sum = splat(0);
+  real sums[2]; // of the even and the odd rows, so that neither waits for the other
   UNROLL for (int j = 0; j < taps; j++) {
-    const float *row = at_border ? nearest_row(plane, top + j) : floats_at(plane, 0, top + j);
+    const float *row = at_border ? nearest_row(plane, top + j)
+                                 : opaque(floats_at(plane, left, top) + j * (plane->stride >> 2));
     real line = splat(0);
     UNROLL for (int i = 0; i < taps; i++) {
-      real term =
-          across[i] * (at_border ? fetch_at_border(row, left + i, plane->width) : load(row + left + i));
+      real term = across[i] * (at_border ? fetch_at_border(row, left + i, plane->width) : load(row + i));
       line = i ? line + term : term;
     }
-    sum = j ? sum + down[j] * line : down[j] * line;
+    sums[j % 2] = j > 1 ? sums[j % 2] + down[j] * line : down[j] * line;
   }
-  return sum;
+  return sums[0] + sums[1];
 }
 
 FORMULA int holds_square(const Plane *plane, int left, int top, int taps) {
@@ -69,10 +75,14 @@ typedef struct {
   real s, t;
 } Anchor;
 
+FORMULA Anchor anchor_nearest(real u, real v, float shift_u, float shift_v) {
+  ints whole_u = nearest_ints(splat(shift_u)), whole_v = nearest_ints(splat(shift_v));
+  return (Anchor){whole_u, whole_v, u - to_real(whole_u), v - to_real(whole_v)};
+}
+
 // Its shift is the middle lane's vector, less `bias`, and rounded.
 FORMULA Anchor anchor_of(real u, real v, float bias) {
-  ints whole_u = nearest_ints(splat(u[LANES / 2] - bias)), whole_v = nearest_ints(splat(v[LANES / 2] - bias));
-  return (Anchor){whole_u, whole_v, u - to_real(whole_u), v - to_real(whole_v)};
+  return anchor_nearest(u, v, u[LANES / 2] - bias, v[LANES / 2] - bias);
 }
 
 // Whether every lane is within a sample of the shift, so that plain loads serve them all. A NaN is not.
