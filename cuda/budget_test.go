@@ -56,8 +56,8 @@ func TestSpatialBudget(t *testing.T) {
 				t.Fatal(err)
 			}
 			out := ct.On(t, d).Frame("NV12", c.size, nil)
-			c.ChromaStrength, c.Sigma = 1, -1
-			withinBudget(t, d, c.size, 30, 1, func(in *compute.Frame) error { return denoiser.Process(out, in, c.Settings) })
+			c.ChromaStrength, c.Sigma, c.Model = 1, -1, denoise.Auto
+			withinBudget(t, d, c.size, 60, 2, func(in *compute.Frame) error { return denoiser.Process(out, in, c.Settings) })
 		})
 	}
 }

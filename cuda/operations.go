@@ -14,7 +14,8 @@ var (
 	concludeSurvey = declare("conclude_survey", C.THREADS)
 	measureBlocks  = declare("measure_blocks", 8*C.SURVEY_BLOCKS)
 	accumulate     = declare("accumulate", C.THREADS)
-	weigh          = declare("weigh", C.THREADS)
+	mapNoise       = declare("map_noise", C.THREADS)
+	filterDCT      = declare("filter_dct", C.THREADS)
 	smoothTV       = declare("smooth_tv", C.THREADS)
 	freezeTV       = declare("freeze_tv", C.THREADS)
 	coarseGrids    = declare("coarse_grids", C.THREADS)
@@ -50,10 +51,14 @@ func (d *device) MeasureBlocks(job compute.BlockSurvey) {
 }
 
 func (d *device) Accumulate(job compute.Accumulation) {
-	launch(d, accumulate, job, windows(job.F, C.LINEAR_ROWS, C.ACCUMULATION_HALO))
+	launch(d, accumulate, job, tiles(job.F.Size(), C.ACCUMULATION_SIDE, C.ACCUMULATION_SIDE))
 }
 
-func (d *device) Weigh(job compute.Weighing) { launch(d, weigh, job, plain(job.Out)) }
+func (d *device) MapNoise(job compute.NoiseMap) { launch(d, mapNoise, job, plain(job.Out)) }
+
+func (d *device) FilterDCT(job compute.DCTFilter) {
+	launch(d, filterDCT, job, tiles(job.In.Size(), C.DCT_COLUMNS, C.DCT_ROWS))
+}
 
 func (d *device) SmoothTV(job compute.TVSmoothing) {
 	launch(d, smoothTV, job, windows(job.F, C.TV_ROWS, 2*job.Sweeps))

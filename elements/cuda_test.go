@@ -81,11 +81,11 @@ func costOfLast(h *gsttest.Harness, frames []gsttest.Frame) ([]gsttest.Frame, co
 	}
 }
 
-// results is the most bytes that an element may move for a frame besides its pixels: less than a
-// chroma plane of the frames that are counted.
+// results is the most bytes that an element may move for a frame besides its pixels: and those
+// of its subject.
 const results = 4096
 
-var counted = ct.Size(256, 144)
+var counted = ct.Size(512, 240) // whose luma has more bytes than any element's results
 
 func TestTwoElementsInCUDAMemoryCopyNoPixels(t *testing.T) {
 	eachElementOn(t, "auto", func(t *testing.T, s subject) {

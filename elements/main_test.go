@@ -37,8 +37,8 @@ type subject struct {
 }
 
 var subjects = []subject{
-	{factory: "mgdenoise", up: 16 << 10, down: 16 << 10, waits: 1},
-	{factory: "mgdenoise", options: "temporal=false"},
+	{factory: "mgdenoise", up: 20 << 10, down: 84 << 10, waits: 1},
+	{factory: "mgdenoise", options: "temporal=false", down: 98 << 10, waits: 1},
 	{factory: "mgflow", readsOnly: true, up: 28 << 10, down: 4 << 10},
 	{factory: "mgflow", options: "output=color", up: 28 << 10, down: 4 << 10, waits: 1},
 	{factory: "eigenmatch", required: "model=" + oldModel, readsOnly: true},

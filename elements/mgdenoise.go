@@ -14,7 +14,7 @@ var denoiseClass = &class[denoiseSettings]{
 	name:           "mgdenoise",
 	longName:       "Multigrid denoiser",
 	classification: "Filter/Effect/Video",
-	description:    "Removes noise by total variation, solved by nonlinear multigrid",
+	description:    "Removes noise by motion-compensated averaging, and a DCT filter that total variation guides",
 
 	defaults: denoise.Defaults(),
 	properties: []property[denoiseSettings]{
@@ -22,19 +22,25 @@ var denoiseClass = &class[denoiseSettings]{
 			0, 100, func(s *denoiseSettings) *float64 { return &s.Strength }),
 		number("chroma-strength", "Further multiple for colour; 0 leaves colour as it is",
 			0, 100, func(s *denoiseSettings) *float64 { return &s.ChromaStrength }),
-		number("sigma", "Noise deviation at the mean level, in 1/255 of full scale, at any depth; -1 estimates it for each plane",
+		number("sigma", "The noise's standard deviation at the mean level, in 1/255 of full scale, at any depth; -1 estimates it for each plane",
 			-1, 255, func(s *denoiseSettings) *float64 { return &s.Sigma }),
 		enumeration("noise-model", "The kind of noise", "MgDenoiseNoiseModel", choices{
-			denoise.Gaussian: {Nick: "gaussian", Description: "The same at any brightness: cameras"},
+			denoise.Gaussian: {Nick: "gaussian", Description: "White, and the same at any brightness"},
 			denoise.Poisson:  {Nick: "poisson", Description: "Shot noise: low light and electron microscopes"},
 			denoise.Speckle:  {Nick: "speckle", Description: "Grain that grows with the echo: ultrasound"},
+			denoise.Auto:     {Nick: "auto", Description: "Measures the level, the grain, and how they follow the brightness"},
 		}, func(s *denoiseSettings) *denoise.Model { return &s.Model }),
-		toggle("temporal", "Also average along the motion; false keeps no state at all",
+		enumeration("output", "What the frames show", "MgDenoiseOutput", choices{
+			denoise.Video:   {Nick: "video", Description: "The denoised picture"},
+			denoise.Split:   {Nick: "split", Description: "The left half as it came, and the right half denoised"},
+			denoise.Removed: {Nick: "removed", Description: "What was taken out, enlarged four times about middle grey"},
+		}, func(s *denoiseSettings) *denoise.Output { return &s.Output }),
+		toggle("temporal", "Also average motion-compensated frames; false keeps no state at all",
 			func(s *denoiseSettings) *bool { return &s.Temporal }),
 		enumeration("preset", "How much work a frame gets", "MgDenoisePreset", choices{
 			denoise.Fast:     {Nick: "fast", Description: "The least work that gives a clean picture"},
 			denoise.Balanced: {Nick: "balanced", Description: "Close to the best, in real time"},
-			denoise.Best:     {Nick: "best", Description: "The converged solution"},
+			denoise.Best:     {Nick: "best", Description: "Twice the blocks, finer motion and a converged pilot"},
 		}, func(s *denoiseSettings) *denoise.Preset { return &s.Preset }),
 		enumeration("smoother", "How the solver relaxes each grid", "MgDenoiseSmoother", choices{
 			compute.RedBlack: {Nick: "red-black", Description: "Over-relaxed red-black Gauss-Seidel, the fastest"},
@@ -44,10 +50,10 @@ var denoiseClass = &class[denoiseSettings]{
 			compute.TiledWindow:   {Nick: "tiled-window", Description: "The same result, with the rows of a window running together"},
 			compute.Asynchronous:  {Nick: "asynchronous", Description: "The same result, with a worker for each window of rows"},
 		}, func(s *denoiseSettings) *compute.Smoother { return &s.Smoother }),
-		integer("cycles", "V-cycles a frame, from 1; -1 takes the preset's",
+		integer("cycles", "V-cycles of the pilot, from 1; -1 takes the preset's",
 			-1, 1000, func(s *denoiseSettings) *int { return &s.Cycles }).resolved(checkCycles),
 	},
-	writes: func(s *denoiseSettings) bool { return s.Strength > 0 },
+	writes: func(s *denoiseSettings) bool { return s.Strength > 0 || s.Output == denoise.Removed },
 	open: func(device compute.Device, format gstbridge.VideoFormat) (processor[denoiseSettings], error) {
 		denoiser, err := denoise.New(device, format.Format, format.Size)
 		if err != nil {
@@ -76,8 +82,11 @@ func (d denoising) process(f *frame, s *denoiseSettings) error {
 }
 
 func (d denoising) conclude(_ *frame, _ *denoiseSettings, figures []figure) ([]figure, error) {
-	luma, chroma := d.Sigma()
-	return append(figures, figure{"sigma", luma}, figure{"chroma-sigma", chroma}), nil
+	e := d.Estimate()
+	return append(figures,
+		figure{"sigma", e.Luma}, figure{"chroma-sigma", e.Chroma},
+		figure{"sigma-low", e.Low}, figure{"sigma-middle", e.Middle}, figure{"sigma-high", e.High},
+		figure{"sigma-dark", e.Dark}, figure{"sigma-bright", e.Bright}), nil
 }
 
 func (d denoising) forget() { d.Forget() }

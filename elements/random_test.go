@@ -184,7 +184,7 @@ func TestAnySettingsDenoiseTowardsTheMean(t *testing.T) {
 			for _, p := range properties {
 				launch += " " + p.Name + "=" + d.value(p)
 			}
-			h := gsttest.New(t, launch)
+			h := gsttest.New(t, launch+" output="+pick(d, "video", "split"))
 			for _, in := range clip(pick(d, compute.Formats...).Name, ct.Size(50, 38), 3) {
 				before, after := in.Color(0), h.Push(in).Color(0)
 				spread := ct.RMS(before, ct.Flat(in.Size, ct.Mean(before)))

@@ -45,7 +45,7 @@ FORMULA float team_min(float value) {
 FORMULA float patch_cost(const float *a, int a_stride, const float *b, int b_stride, float gain,
                          float offset) {
   float sum = 0;
-  _Pragma("GCC unroll 1") for (int y = 0; y < 8; y++, a += a_stride, b += b_stride) {
+  NO_UNROLL for (int y = 0; y < 8; y++, a += a_stride, b += b_stride) {
     UNROLL for (int x = 0; x < 8; x++) sum += square(gain * b[x] + (offset - a[x]));
   }
   return sum * (1.0f / 64);

@@ -18,7 +18,7 @@ FORMULA void refine_tile(const Refinement &job, Tile tile, FlowWindows &w) {
   View<FLOW_ROWS> view(tile, 2 * job.sweeps);
   int width = pair.from.width, height = pair.from.height;
   Light light = pair_light(&pair);
-  _Pragma("GCC unroll 1") for (int i = thread_index(); i < FLOW_ROWS * WINDOW_COLUMNS; i += THREADS) {
+  NO_UNROLL for (int i = thread_index(); i < FLOW_ROWS * WINDOW_COLUMNS; i += THREADS) {
     int x = i % WINDOW_COLUMNS, y = i / WINDOW_COLUMNS;
     int px = clamp_int(view.left + x, 0, width - 1), py = clamp_int(view.top + y, 0, height - 1);
     float u = float_at(pair.flow.u, px, py), v = float_at(pair.flow.v, px, py),

@@ -1,4 +1,5 @@
 // Every kernel, in one module. scripts/ptx compiles it to kernels.ptx.
+#include "dct.h"
 #include "eigen.h"
 #include "flow.h"
 #include "noise.h"

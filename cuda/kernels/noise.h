@@ -16,8 +16,9 @@ KERNEL(tally_noise, NoiseSurvey, 8 * SURVEY_BLOCKS) {
     return;
   float block[64];
   UNROLL for (int i = 0; i < 64; i++) block[i] = samples[thread_index()][i];
-  BlockPower power = measure_block(block);
-  tally_block((NoiseTally *)memory_at(job.tally), power.low, power.middle, power.high, power.ties);
+  float ties = count_ties(block);
+  BlockPower power = measure_block(block, 0);
+  tally_block((NoiseTally *)memory_at(job.tally), power.low, power.middle, power.high, ties);
 }
 
 // One block moves the tally to shared memory, where one thread can walk it quickly.
@@ -30,12 +31,12 @@ KERNEL(conclude_survey, NoiseSurvey, THREADS) {
   }
   __syncthreads();
   if (thread_index() == 0)
-    *(Noise *)memory_at(job.out) = conclude_noise(&tally, job.sigma);
+    *(Noise *)memory_at(job.out) = conclude_noise(&tally);
 }
 
-// As tally_noise, with a second thread for each block's difference from its twin.
+// As tally_noise, for each block's mean with its twin and their difference.
 KERNEL(measure_blocks, BlockSurvey, 8 * SURVEY_BLOCKS) {
-  __shared__ float samples[2 * SURVEY_BLOCKS][64 + 1];
+  __shared__ float samples[2][SURVEY_BLOCKS][64 + 1];
   int spacing = job.spacing, across = (job.in.width - 8) / spacing + 1,
       first = own_tile().column * SURVEY_BLOCKS;
   int index = thread_index() / 8, column = thread_index() % 8;
@@ -44,23 +45,27 @@ KERNEL(measure_blocks, BlockSurvey, 8 * SURVEY_BLOCKS) {
     if (job.before.addr)
       find_twin(&job, &twin_left, &twin_top);
     for (int row = 0; row < 8; row++) {
-      float sample = samples[index][8 * row + column] = load_sample(&job.in, left + column, top + row);
-      samples[SURVEY_BLOCKS + index][8 * row + column] =
+      float sample = samples[0][index][8 * row + column] = load_sample(&job.in, left + column, top + row);
+      samples[1][index][8 * row + column] =
           job.before.addr ? load_sample(&job.before, twin_left + column, twin_top + row) - sample : 0;
     }
   }
   __syncthreads();
-  index = first + thread_index() % SURVEY_BLOCKS;
-  if (thread_index() >= 2 * SURVEY_BLOCKS || index >= across)
+  if (thread_index() >= SURVEY_BLOCKS || first + thread_index() >= across)
     return;
-  float block[64];
-  UNROLL for (int i = 0; i < 64; i++) block[i] = samples[thread_index()][i];
-  BlockPower power = measure_block(block);
-  Block &out = ((Block *)memory_at(job.out))[own_tile().row * across + index];
-  if (thread_index() < SURVEY_BLOCKS)
-    out.mean = block[0] / 8, out.ties = power.ties, out.power[0] = power.low, out.power[1] = power.middle,
-    out.power[2] = power.high;
-  else
-    out.change[0] = power.low / 2, out.change[1] = power.middle / 2, out.change[2] = power.high / 2,
-    out.drift = square(block[0]) / 2;
+  float *own = samples[0][thread_index()], *difference = samples[1][thread_index()];
+  Block &out = ((Block *)memory_at(job.out))[own_tile().row * across + first + thread_index()];
+  out.ties = count_ties(own);
+  UNROLL for (int i = 0; i < 64; i++) own[i] += 0.5f * difference[i];
+  remove_shift(difference, own);
+  NO_UNROLL for (int k = 0; k < 2; k++) {
+    float block[64], *powers = k ? out.change : out.power, share = k ? 0.5f : 1;
+    UNROLL for (int i = 0; i < 64; i++) block[i] = samples[k][thread_index()][i];
+    BlockPower power = measure_block(block, 1);
+    powers[0] = share * power.low, powers[1] = share * power.middle, powers[2] = share * power.high;
+    if (k)
+      out.drift = square(block[0]) / 128;
+    else
+      out.mean = block[0] / 64;
+  }
 }

@@ -5,6 +5,7 @@
 
 #define FORMULA static inline __device__ __attribute__((always_inline))
 #define UNROLL _Pragma("GCC unroll 64")
+#define NO_UNROLL _Pragma("GCC unroll 1")
 
 typedef float real;
 typedef uint16_t u16;

@@ -1,59 +1,129 @@
-// Accumulate and Weigh.
+// Accumulate and MapNoise. A thread holds a cell in registers, and four neighbouring lanes a block.
 #pragma once
 #include "access.h"
 #include "window.h"
 #include "formula_temporal.h"
 
-// Sets the vector that a sample follows, and returns its wariness.
-FORMULA float motion_at(const Accumulation &job, int x, int y, float &u, float &v) {
-  const Motion &m = job.motion;
-  float across = (x + 0.5f) * m.scale_x - 0.5f, down = (y + 0.5f) * m.scale_y - 0.5f;
-  u = bilinear(&m.vectors.u, across, down), v = bilinear(&m.vectors.v, across, down);
-  float share = moving_share(u * u + v * v, job.still);
-  Between rows = between(down, m.vectors.v.height);
-  float du_dx = (bilinear(&m.vectors.u, across + m.scale_x, down) - u) / m.scale_x;
-  float dv_dy = bilinear(&m.vectors.v, across, rows.second) - bilinear(&m.vectors.v, across, rows.first);
-  u *= share / m.scale_x, v *= share / m.scale_y;
-  return wariness(&job, share, du_dx, dv_dy);
+typedef float Cell[CELL_SIDE][CELL_SIDE];
+
+// Calls visit(x, y) for the samples of a cell, as constants.
+template <class Visit> FORMULA void each_in_cell(Visit visit) {
+  UNROLL for (int i = 0; i < CELL_SIDE * CELL_SIDE; i++) visit(i % CELL_SIDE, i / CELL_SIDE);
 }
 
-// A tile's moved means, their counts and the new frame's differences from them wait in shared memory
-// for the 5×5 sums.
-KERNEL(accumulate, Accumulation, THREADS) {
-  __shared__ Window<LINEAR_ROWS> means, frames, differences;
-  View<LINEAR_ROWS> view(own_tile(), ACCUMULATION_HALO);
-  _Pragma("GCC unroll 1") for (int i = thread_index(); i < LINEAR_ROWS * WINDOW_COLUMNS; i += THREADS) {
-    int x = i % WINDOW_COLUMNS, y = i / WINDOW_COLUMNS;
-    int px = clamp_int(view.left + x, 0, job.f.width - 1), py = clamp_int(view.top + y, 0, job.f.height - 1);
-    float u, v;
-    motion_at(job, px, py, u, v);
-    float mean = u == 0 && v == 0 ? float_at(job.mean, px, py) : warp_cubic(&job.mean, px, py, u, v);
-    int cx = px + round_int(u), cy = py + round_int(v);
-    means.at(x, y) = mean = job.gain * mean + job.offset;
-    frames.at(x, y) = moved_frames(is_inside(&job.count, cx, cy) ? row_at(&job.count, cy)[cx] : 0, u, v);
-    differences.at(x, y) = load_sample(&job.f, px, py) - mean;
-  }
-  __syncthreads();
-  _Pragma("GCC unroll 1") for (int i = thread_index(); i < LINEAR_ROWS * WINDOW_COLUMNS; i += THREADS) {
-    int x = i % WINDOW_COLUMNS, y = i / WINDOW_COLUMNS;
-    if (!view.yields(job.f, x, y))
-      continue;
-    float sum = 0, squares = 0, mean = means.at(x, y);
-    UNROLL for (int k = 0; k < 25; k++) {
-      float difference = differences.at(x + k % 5 - 2, y + k / 5 - 2);
-      sum += difference, squares += difference * difference;
-    }
-    float u, v, wary = motion_at(job, view.left + x, view.top + y, u, v);
-    float count = join_frame(&job, &mean, frames.at(x, y), wary, differences.at(x, y), sum, squares,
-                             noise_scale(&job, mean, sum));
-    float_at(job.out_mean, view.left + x, view.top + y) = mean;
-    store_sample(&job.out_count, view.left + x, view.top + y, count_code(count));
+// The history of the cell with that corner, from where a vector leads.
+FORMULA void move_cell(Cell out, const Plane &mean, int left, int top, float u, float v) {
+  const int side = CELL_SIDE + TAPS - 1;
+  float across[TAPS], down[TAPS];
+  spline_weights(u - floor_int(u), across);
+  spline_weights(v - floor_int(v), down);
+  left += floor_int(u) - 2, top += floor_int(v) - 2;
+  each_in_cell([&](int x, int y) { out[y][x] = 0; });
+  UNROLL for (int j = 0; j < side; j++) {
+    float row[side], line[CELL_SIDE] = {};
+    UNROLL for (int i = 0; i < side; i++) row[i] = nearest_float(&mean, left + i, top + j);
+    UNROLL for (int i = 0; i < CELL_SIDE * TAPS; i++) line[i / TAPS] +=
+        across[i % TAPS] * row[i / TAPS + i % TAPS];
+    each_in_cell([&](int x, int y) {
+      if (j >= y && j < y + TAPS)
+        out[y][x] += down[j - y] * line[x];
+    });
   }
 }
 
-KERNEL(weigh, Weighing, THREADS) {
-  each_plain(own_tile(), job.out, [&](int x, int y) {
-    float count = job.count.addr ? load_sample(&job.count, x, y) : 1;
-    store_sample(&job.out, x, y, shaded_weight(job.shading, load_sample(&job.level, x, y), count));
+// The sum over the four cells of a block.
+FORMULA float block_sum(float value) {
+  value += shuffle_xor(value, 1);
+  return value + shuffle_xor(value, 2);
+}
+
+// Gives the frame's cell, and its difference from the history. It returns 1 if that was moved, and else 0.
+FORMULA float compare_cell(Cell f, Cell difference, const Accumulation &job, int left, int top, float u,
+                           float v) {
+  float moving = is_moving(&job, u, v), moved = 0, unmoved = 0;
+  if (moving)
+    move_cell(difference, job.mean, left, top, u, v);
+  Cell in_place;
+  with_encoding(
+      job.f, [&](const Plane &plane) __attribute__((always_inline)) {
+        each_in_cell([&](int x, int y) __attribute__((always_inline)) {
+          f[y][x] = load_sample(&plane, clamp_int(left + x, 0, plane.width - 1),
+                                clamp_int(top + y, 0, plane.height - 1));
+        });
+      });
+  each_in_cell([&](int x, int y) {
+    in_place[y][x] = f[y][x] - job.offset - job.gain * nearest_float(&job.mean, left + x, top + y);
+    difference[y][x] = moving ? f[y][x] - job.offset - job.gain * difference[y][x] : 0;
+    moved += square(difference[y][x]), unmoved += square(in_place[y][x]);
   });
+  moving *= follows_motion(block_sum(moved), block_sum(unmoved), u, v);
+  if (!moving)
+    each_in_cell([&](int x, int y) { difference[y][x] = in_place[y][x]; });
+  return moving;
+}
+
+// Adds a cell's frame to its history, and writes the mean at both sizes.
+FORMULA void join_cell(Cell f, Cell difference, float share, const Accumulation &job, int left, int top) {
+  each_in_cell([&](int x, int y) {
+    f[y][x] = joined_sample(&job, f[y][x], difference[y][x], share);
+    if (is_inside(&job.f, left + x, top + y))
+      float_at(job.out_mean, left + x, top + y) = f[y][x];
+    else if (x > 0 && left + x >= job.f.width)
+      f[y][x] = f[y][x - 1];
+    else if (y > 0)
+      f[y][x] = f[y - 1][x];
+    if (x % 2 && y % 2 && is_inside(&job.out_half, (left + x) / 2, (top + y) / 2))
+      float_at(job.out_half, (left + x) / 2, (top + y) / 2) =
+          0.25f * (f[y - 1][x - 1] + f[y - 1][x] + f[y][x - 1] + f[y][x]);
+  });
+}
+
+// A tile has a halo of one block. Its cells' differences wait in shared memory for their neighbours.
+KERNEL(accumulate, Accumulation, THREADS) {
+  const int side = ACCUMULATION_SIDE / CELL_SIDE + 4;
+  static_assert(side * side == THREADS, "a thread for each cell");
+  __shared__ Difference differences[side][side];
+  int first_x = own_tile().column * (side - 4) - 2, first_y = own_tile().row * (side - 4) - 2;
+  int i = thread_index() / 4 % (side / 2) * 2 + thread_index() % 2;
+  int j = thread_index() / (2 * side) * 2 + thread_index() / 2 % 2;
+  int x = first_x + i, y = first_y + j, left = CELL_SIDE * x, top = CELL_SIDE * y;
+
+  float u = 0, v = 0;
+  if (job.motion.u.addr) {
+    u = clamp_float(fetch(&job.motion.u, x >> 1, y >> 1), -LONGEST_VECTOR, LONGEST_VECTOR);
+    v = clamp_float(fetch(&job.motion.v, x >> 1, y >> 1), -LONGEST_VECTOR, LONGEST_VECTOR);
+  }
+  Cell f, difference = {};
+  float moving = compare_cell(f, difference, job, left, top, u, v);
+  float shading = cell_variance(&job.shading, left, top), sum = 0, squares = 0, darkest = f[0][0],
+        brightest = f[0][0];
+  each_in_cell([&](int dx, int dy) {
+    sum += difference[dy][dx], squares += square(difference[dy][dx]);
+    darkest = min_float(darkest, f[dy][dx]), brightest = max_float(brightest, f[dy][dx]);
+  });
+  Difference own = differences[j][i] = cell_difference(&job, sum, squares, shading), around = {0, 0};
+  __syncthreads();
+  if (min_int(i, j) < 2 || max_int(i, j) >= side - 2 || !is_inside(&job.count, x, y))
+    return;
+
+  UNROLL for (int k = 0; k < 9; k++) {
+    Difference other = differences[clamp_int(y + k / 3 - 1, 0, job.count.height - 1) - first_y]
+                                  [clamp_int(x + k % 3 - 1, 0, job.count.width - 1) - first_x];
+    float weight = (k % 3 == 1 ? 0.5f : 0.25f) * (k / 3 == 1 ? 0.5f : 0.25f);
+    around.mean += weight * other.mean, around.square += weight * other.square;
+  }
+  float strain = 0;
+  if (job.motion.u.addr)
+    strain = motion_strain(&job.motion.u, x / 2, y / 2) + motion_strain(&job.motion.v, x / 2, y / 2);
+  float frames =
+      frames_at(&job.count, x + round_int(moving * u / CELL_SIDE), y + round_int(moving * v / CELL_SIDE));
+  frames = kept_frames(&job, frames, block_distrust(&job, moving, strain), own.square, around);
+  join_cell(f, difference, history_share(frames), job, left, top);
+  float_at(job.out_count, x, y) = frames = joined_frames(frames, own.square);
+  float_at(job.out_variance, x, y) = joined_variance(&job, frames, shading, own.square, brightest - darkest);
+}
+
+KERNEL(map_noise, NoiseMap, THREADS) {
+  each_plain(
+      own_tile(), job.out, [&](int x, int y) __attribute__((always_inline)) { map_noise_at(&job, x, y); });
 }

@@ -16,8 +16,9 @@ FORMULA Sides cell_sides(Patch cells, int x, int y) {
   return conductances(cells.at(x - 1, y - 1), cells.at(x, y - 1), cells.at(x - 1, y), cells.at(x, y));
 }
 
-FORMULA float sample_mass(const Plane &f, TVScale scale, int x, int y) {
-  return scale.mass * border_share(x, f.width) * border_share(y, f.height);
+FORMULA float sample_mass(const TV &tv, TVScale scale, int x, int y) {
+  return scale.mass * border_share(x, tv.f.width) * border_share(y, tv.f.height) *
+         rsqrt_fast(cell_variance(&tv.variance, x, y));
 }
 
 // All sweeps on one tile, from codes to codes. u and the diffusivities stay in shared memory, and f and
@@ -28,12 +29,11 @@ KERNEL(smooth_tv, TVSmoothing, THREADS) {
   TVScale scale = tv_scale(&job.tv);
   float f[2 * view.OWN_ROWS], mass[2 * view.OWN_ROWS];
   load_window(u, view, job.tv.f, 0);
-  load_window(cells, view, job.tv.w, 1);
   __syncthreads();
   Patch own = u.own(), around = cells.own();
   view.each_own([&](int x, int y, int k) {
     f[k] = own.at(x, y);
-    mass[k] = around.at(x, y) * sample_mass(job.tv.f, scale, view.own_left() + x, view.own_top() + y);
+    mass[k] = sample_mass(job.tv, scale, view.own_left() + x, view.own_top() + y);
   });
   __syncthreads();
   if (job.u.addr)
@@ -74,7 +74,7 @@ FORMULA void linearize_tv_tile(const TVLinearization &job, Tile tile, LinearWind
     int px = view.left + x, py = view.top + y;
     if (!is_inside(&job.tv.f, px, py))
       return Equation{};
-    float mass = sample_mass(job.tv.f, scale, px, py) * (job.tv.w.addr ? load_sample(&job.tv.w, px, py) : 1);
+    float mass = sample_mass(job.tv, scale, px, py);
     Sides c = cell_sides(cells.whole(), x, y);
     float rhs = COARSEN ? tv_residual(u.at(x, y), f.at(x, y), mass, neighbours(u.whole(), x, y), c)
                         : mass * f.at(x, y);

@@ -48,7 +48,7 @@ template <int ROWS> struct View {
 
   // The same in a loop, for work that would not fit the registers unrolled.
   template <class Visit> __device__ __attribute__((always_inline)) void each_own_in_turn(Visit visit) const {
-    _Pragma("GCC unroll 1") for (int k = 0; k < 2 * OWN_ROWS; k++) { visit(k % 2, k / 2); }
+    NO_UNROLL for (int k = 0; k < 2 * OWN_ROWS; k++) { visit(k % 2, k / 2); }
   }
 
   // Calls visit(x, y) with a warp on 32 neighbours in a row, as coalesced access needs.

@@ -19,6 +19,7 @@ type Device interface {
 	DrawOps
 	EigenOps
 	TemporalOps
+	DCTOps
 }
 
 // Memory manages a device's memory.

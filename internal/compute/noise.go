@@ -5,31 +5,28 @@ import (
 	"unsafe"
 )
 
-// NoiseOps measure noise. A survey's result stays on the device, where the solver reads it, so that a
-// frame needs no round trip to the host.
+// NoiseOps measure noise.
 type NoiseOps interface {
-	// SurveyNoise estimates a plane's noise from the cosine transforms of 8×8 blocks.
+	// SurveyNoise estimates a plane's white noise from the cosine transforms of 8×8 blocks. The result
+	// stays on the device, where the flow reads it, so that a frame needs no round trip to the host.
 	//
 	// A block's coefficients (i, j) fall in three bands by i+j: low from 1, middle from 4 and high
 	// from 10. Sigma² is the mean high-band power of the tenth of the blocks with the least power
 	// in the other two. Blocks whose darkest or brightest value fills six samples or more are
 	// clipped or blank; they are left out, unless fewer than a twentieth would remain.
-	//
-	// Lambda is 0.85·Sigma times the mean over blocks of min(1, Sigma²/middle-band power), the
-	// share of the detail that noise accounts for. That fits the best weight for each picture of a
-	// varied set within 0.1 dB on average, and does not depend on the scale of the codes.
 	SurveyNoise(NoiseSurvey)
 	// MeasureBlocks writes a Block for each block that a survey takes, for estimates made on the host.
 	MeasureBlocks(BlockSurvey)
+	// MapNoise looks up the variance of the noise at each brightness of a plane.
+	MapNoise(NoiseMap)
 }
 
 // NoiseSurvey is the job of NoiseOps.SurveyNoise.
 type NoiseSurvey struct {
 	In      Plane
-	Spacing int     // samples from one surveyed block to the next, across and down; at least 8
-	Tally   Addr    // NoiseTallyBytes of working memory, zero before and after
-	Out     Addr    // receives a Noise
-	Sigma   float32 // replaces the estimate unless negative
+	Spacing int  // samples from one surveyed block to the next, across and down; at least 8
+	Tally   Addr // NoiseTallyBytes of working memory, zero before and after
+	Out     Addr // receives a Noise
 }
 
 // Blocks returns the number of surveyed blocks across and down.
@@ -41,9 +38,11 @@ func blocks(in Plane, spacing int) Size {
 
 // BlockSurvey is the job of NoiseOps.MeasureBlocks.
 type BlockSurvey struct {
-	In      Plane
-	Before  Plane // the last frame; may be absent
-	Motion        // with Before: each block's twin lies at the whole shift nearest its centre's, kept on the plane
+	In     Plane
+	Before Plane // the last frame; may be absent
+	// With Before, as in an Accumulation. A block's twin lies at the whole shift nearest the vector at its
+	// centre, kept on the plane.
+	Motion  Vectors
 	Spacing int
 	Out     Addr // receives the blocks in reading order
 }
@@ -51,13 +50,28 @@ type BlockSurvey struct {
 // Blocks returns the number of measured blocks across and down.
 func (s BlockSurvey) Blocks() Size { return blocks(s.In, s.Spacing) }
 
-// Block describes 8×8 samples. Powers are the mean squares of the low, middle and high bands.
+// Block describes 8×8 samples by the mean powers of three bands of their orthonormal DCT. With r² = i² + j²,
+// the low band has the 10 coefficients from r² = 2, the middle one the 18 from 11, and the high one the 33
+// from 33. The two with r = 1 are left out, since any shading fills them.
 type Block struct {
-	Mean   float32
-	Ties   float32 // how many samples share the darkest or the brightest value
-	Power  [3]float32
-	Change [3]float32 // half the power of the difference from its twin; zero without one
-	Drift  float32    // the same for the constant term
+	Mean  float32    // of the block and its twin together
+	Ties  float32    // how many of its own samples share the darkest or the brightest value
+	Power [3]float32 // of the mean of the block and its twin
+	// Half the power of their difference, less what a further small shift explains; zero without a twin.
+	Change [3]float32
+	Drift  float32 // the same for the constant term
+}
+
+// CurveKnots is the number of knots that define a NoiseMap's curve.
+const CurveKnots = 17
+
+// NoiseMap is the job of NoiseOps.MapNoise, between Float32 planes. The curve is a function of
+// √(Level/FullScale), which resolves the dark end. It is linear between its evenly spaced knots from 0 to 1,
+// and constant beyond them.
+type NoiseMap struct {
+	Out, Level Plane
+	Curve      [CurveKnots]float32
+	FullScale  float32
 }
 
 // SurveySpacing returns the spacing at which a plane has at most about that many blocks. It is a multiple
@@ -70,10 +84,9 @@ func SurveySpacing(size Size, blocks int) int {
 const NoiseBytes = int(unsafe.Sizeof(Noise{}))
 
 // NoiseTallyBytes is the size of a survey's working memory.
-const NoiseTallyBytes = 2 * 160 * 12
+const NoiseTallyBytes = 2 * 160 * 8
 
 // Noise is the result of a survey, in the plane's codes.
 type Noise struct {
-	Lambda float32 // the total-variation weight that the noise calls for
-	Sigma  float32 // its standard deviation
+	Sigma float32 // the standard deviation
 }

@@ -52,6 +52,17 @@ func (p Plane) Cut(size Size) Plane {
 	return p
 }
 
+// From returns the view of the plane from that column and row on.
+func (p Plane) From(x, y int) Plane {
+	p.Addr, p.Width, p.Height = p.Addr.Add(y*p.Stride), p.Width-x, p.Height-y
+	if p.Encoding == Packed10 {
+		p.Shift += x * p.Step
+	} else {
+		p.Addr = p.Addr.Add(x * p.Step)
+	}
+	return p
+}
+
 // Field returns the view of every count-th row, starting at row index. With a count of 2 those are
 // the fields of an interlaced picture.
 func (p Plane) Field(index, count int) Plane {

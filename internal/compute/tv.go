@@ -9,13 +9,12 @@ const MaxSweeps = 6
 //
 // A cell is the square between four neighbouring samples, and its |∇u|² is half the sum of the
 // squared differences along its four sides. The area a is 1, halved on each border that the sample
-// lies on, which mirrors the picture there.
+// lies on, which mirrors the picture there. The weight w is one over the root of the Variance.
 type TV struct {
-	F       Plane
-	W       Plane // positive weights; absent for 1
-	Unit    Addr  // a float32 on the device that multiplies Lambda and Epsilon; zero for 1
-	Lambda  float32
-	Epsilon float32
+	F        Plane
+	Variance Plane // of F's noise, relative; a positive Float32 for each 4×4 samples, or absent for 1
+	Lambda   float32
+	Epsilon  float32
 }
 
 // TVOps work on the finest, nonlinear grid of a TV problem.

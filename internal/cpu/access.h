@@ -36,6 +36,12 @@ FORMULA void prefetch_at(const void *base, int bytes) {
   __builtin_prefetch((const void *)((uintptr_t)base + bytes), 0, 2);
 }
 
+// Hides how an address was made. GCC otherwise keeps one for each column of taps, and runs out of registers.
+FORMULA const float *opaque(const float *at) {
+  __asm__("" : "+r"(at));
+  return at;
+}
+
 FORMULA void put(const Plane *plane, int x, int y, real values) {
   if (__builtin_expect(x + LANES <= plane->width, 1))
     store(floats_at(plane, x, y), values);
@@ -45,6 +51,21 @@ FORMULA void put(const Plane *plane, int x, int y, real values) {
 
 typedef float quad __attribute__((vector_size(16), aligned(1), may_alias));
 
+// A row of 8×8 samples, or half of one where vectors are narrower.
+enum { RUN = LANES < 8 ? 4 : 8, RUNS = 8 / RUN };
+typedef float run __attribute__((vector_size(4 * RUN), aligned(1), may_alias));
+
+FORMULA float run_sum(run values) {
+  union {
+    run whole;
+    quad parts[RUN / 4];
+  } split = {values};
+  quad sum = split.parts[0];
+  for (int i = 1; i < RUN / 4; i++)
+    sum += split.parts[i];
+  return (sum[0] + sum[2]) + (sum[1] + sum[3]);
+}
+
 enum { TEAM = 1 };
 FORMULA int team_lane(void) { return 0; }
 FORMULA float team_sum(float value) { return value; }
@@ -52,22 +73,13 @@ FORMULA float team_min(float value) { return value; }
 
 FORMULA float patch_cost(const float *a, int a_stride, const float *b, int b_stride, float gain,
                          float offset) {
-  enum { WIDE = LANES < 8 ? 4 : 8 };
-  typedef float run __attribute__((vector_size(4 * WIDE), aligned(1), may_alias));
-  union {
-    run whole;
-    quad parts[WIDE / 4];
-  } sums[2] = {0};
+  run sums[2] = {0};
   UNROLL for (int y = 0; y < 8; y++) {
-    UNROLL for (int x = 0; x < 8; x += WIDE) {
+    UNROLL for (int x = 0; x < 8; x += RUN) {
       run error =
           gain * *(const run *)(b + y * b_stride + x) + (offset - *(const run *)(a + y * a_stride + x));
-      sums[y % 2].whole += error * error;
+      sums[y % 2] += error * error;
     }
   }
-  sums[0].whole += sums[1].whole;
-  quad sum = sums[0].parts[0];
-  for (int i = 1; i < WIDE / 4; i++)
-    sum += sums[0].parts[i];
-  return ((sum[0] + sum[2]) + (sum[1] + sum[3])) * (1.0f / 64);
+  return run_sum(sums[0] + sums[1]) * (1.0f / 64);
 }

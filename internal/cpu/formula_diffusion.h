@@ -19,16 +19,18 @@ FORMULA real diagonal(real mass, Sides c) { return mass + (c.west + c.east) + (c
 
 // The Euler-Lagrange equation of a TV problem, divided by λ/√2 so that diffusivities need no factor.
 typedef struct {
-  float mass;  // of a sample with area and weight 1
+  float mass;  // of a sample with area and variance 1
   float floor; // 2ε²
 } TVScale;
 
 FORMULA TVScale tv_scale(const TV *tv) {
-  // A noiseless picture has a unit of zero; this one changes no code either, and divides safely.
-  float unit = tv->unit ? max_float(*(const float *)tv->unit, 1e-6f) : 1;
-  float epsilon = tv->epsilon * unit;
-  TVScale scale = {1.41421356f / (tv->lambda * unit), 2 * epsilon * epsilon};
+  TVScale scale = {1.41421356f / tv->lambda, 2 * tv->epsilon * tv->epsilon};
   return scale;
+}
+
+// The variance at a sample, from a plane that has one for each cell of CELL_SIDE samples, or is absent.
+FORMULA float cell_variance(const Plane *variance, int x, int y) {
+  return variance->addr ? nearest_float(variance, x >> 2, y >> 2) : 1;
 }
 
 // A sample's area along one axis.

@@ -1,6 +1,6 @@
 // The noise survey: what is measured in a block, how blocks are tallied, and what follows from that.
 #pragma once
-#include "formula_interpolate.h"
+#include "formula_dct.h"
 
 // Powers from 2^-6 to 2^34 are binned by their leading bits, four bins to the octave.
 enum { POWER_BINS = 160, POWER_BIN_BITS = 21, FIRST_POWER_BIN = (127 - 6) << 2 };
@@ -11,16 +11,15 @@ enum { POWER_BINS = 160, POWER_BIN_BITS = 21, FIRST_POWER_BIN = (127 - 6) << 2 }
 
 typedef struct {
   uint32_t blocks, high; // of the blocks whose low and middle bands fall in this bin
-  uint32_t middle;       // the blocks whose middle band does
 } NoiseBin;
 
 typedef struct {
   NoiseBin usable[POWER_BINS], all[POWER_BINS];
 } NoiseTally;
 
-// The mean powers of a block's bands, and how many samples share its darkest or brightest value.
+// The mean powers of a block's bands.
 typedef struct {
-  real low, middle, high, ties;
+  real low, middle, high;
 } BlockPower;
 
 FORMULA int power_bin(float power) {
@@ -37,24 +36,7 @@ FORMULA float bin_power(int bin) {
   return power;
 }
 
-// The orthonormal DCT-II of v[0], v[step], … v[7·step], in place.
-FORMULA void dct8(real *v, int step) {
-  const float c1 = 0.49039264f, c2 = 0.46193977f, c3 = 0.41573481f, c4 = 0.35355339f;
-  const float c5 = 0.27778512f, c6 = 0.19134172f, c7 = 0.09754516f;
-  real s0 = v[0] + v[7 * step], s1 = v[step] + v[6 * step];
-  real s2 = v[2 * step] + v[5 * step], s3 = v[3 * step] + v[4 * step];
-  real d0 = v[0] - v[7 * step], d1 = v[step] - v[6 * step];
-  real d2 = v[2 * step] - v[5 * step], d3 = v[3 * step] - v[4 * step];
-  v[0] = c4 * ((s0 + s3) + (s1 + s2));
-  v[4 * step] = c4 * ((s0 + s3) - (s1 + s2));
-  v[2 * step] = c2 * (s0 - s3) + c6 * (s1 - s2);
-  v[6 * step] = c6 * (s0 - s3) - c2 * (s1 - s2);
-  v[step] = c1 * d0 + c3 * d1 + c5 * d2 + c7 * d3;
-  v[3 * step] = c3 * d0 - c7 * d1 - c1 * d2 - c5 * d3;
-  v[5 * step] = c5 * d0 - c1 * d1 + c7 * d2 + c3 * d3;
-  v[7 * step] = c7 * d0 - c5 * d1 + c3 * d2 - c1 * d3;
-}
-
+// How many samples share a block's darkest or brightest value.
 FORMULA real count_ties(const real block[64]) {
   real darkest = block[0], brightest = block[0], dark = splat(0), bright = splat(0);
   UNROLL for (int i = 1; i < 64; i++) {
@@ -68,23 +50,51 @@ FORMULA real count_ties(const real block[64]) {
   return max_real(dark, bright);
 }
 
-// Measures an 8×8 block, which it overwrites.
-FORMULA BlockPower measure_block(real block[64]) {
-  real ties = count_ties(block), low = splat(0), middle = splat(0), high = splat(0);
+// The band of the coefficient (i, j), or −1 for none: by i + j for a NoiseSurvey, and by the radius for a
+// Block.
+FORMULA int band_of(int i, int j, int radial) {
+  int squared = i * i + j * j;
+  if (radial)
+    return squared < 2 ? -1 : squared <= 10 ? 0 : squared <= 32 ? 1 : 2;
+  return i + j == 0 ? -1 : i + j < 4 ? 0 : i + j < 10 ? 1 : 2;
+}
+
+// Measures an 8×8 block, which it overwrites. The first sample becomes the sum of all.
+FORMULA BlockPower measure_block(real block[64], int radial) {
+  real sums[3] = {splat(0), splat(0), splat(0)};
+  float counts[3] = {0, 0, 0};
   UNROLL for (int i = 0; i < 8; i++) dct8(block + 8 * i, 1);
   UNROLL for (int i = 0; i < 8; i++) dct8(block + i, 8);
   UNROLL for (int i = 1; i < 64; i++) {
-    int frequency = i / 8 + i % 8;
-    real power = block[i] * block[i];
-    if (frequency < 4)
-      low += power;
-    else if (frequency < 10)
-      middle += power;
-    else
-      high += power;
+    int band = band_of(i % 8, i / 8, radial);
+    if (band >= 0)
+      sums[band] += dct_power_scale(i % 8) * dct_power_scale(i / 8) * square(block[i]), counts[band]++;
   }
-  BlockPower power = {low * (1.0f / 9), middle * (1.0f / 39), high * (1.0f / 15), ties};
+  BlockPower power = {sums[0] * (1 / counts[0]), sums[1] * (1 / counts[1]), sums[2] * (1 / counts[2])};
   return power;
+}
+
+// The slope of a block at a sample, along the axis on which that is at `place` and samples are `step` apart.
+FORMULA real block_slope(const real *sample, int place, int step) {
+  return place == 0   ? sample[step] - sample[0]
+         : place == 7 ? sample[0] - sample[-step]
+                      : 0.5f * (sample[step] - sample[-step]);
+}
+
+// Takes out of the difference of two blocks what a small shift explains, by least squares on the slopes of
+// their mean.
+FORMULA void remove_shift(real difference[64], const real mean[64]) {
+  real xx = splat(1e-3f), yy = xx, xy = splat(0), xd = xy, yd = xy;
+  UNROLL for (int i = 0; i < 64; i++) {
+    real x = block_slope(mean + i, i % 8, 1), y = block_slope(mean + i, i / 8, 8);
+    xx += x * x, xy += x * y, yy += y * y, xd += x * difference[i], yd += y * difference[i];
+  }
+  real damping = 0.01f * (xx + yy); // an edge fixes the shift in one direction alone
+  xx += damping, yy += damping;
+  real u = (yy * xd - xy * yd) / (xx * yy - xy * xy), v = (xx * yd - xy * xd) / (xx * yy - xy * xy);
+  UNROLL for (int i = 0; i < 64; i++) {
+    difference[i] -= u * block_slope(mean + i, i % 8, 1) + v * block_slope(mean + i, i / 8, 8);
+  }
 }
 
 FORMULA void tally_block(NoiseTally *tally, float low, float middle, float high, float ties) {
@@ -94,7 +104,6 @@ FORMULA void tally_block(NoiseTally *tally, float low, float middle, float high,
     NoiseBin *bins = usable ? tally->usable : tally->all;
     add_to_tally(&bins[bin].blocks, 1);
     add_to_tally(&bins[bin].high, quanta);
-    add_to_tally(&bins[power_bin(middle)].middle, 1);
   }
 }
 
@@ -118,22 +127,16 @@ FORMULA float quiet_power(const NoiseBin *bins, int blocks) {
   return blocks ? sum / wanted : 0;
 }
 
-FORMULA Noise conclude_noise(const NoiseTally *tally, float given_sigma) {
+FORMULA Noise conclude_noise(const NoiseTally *tally) {
   int usable = count_blocks(tally->usable), all = count_blocks(tally->all);
-  const NoiseBin *bins = 20 * usable >= all ? tally->usable : tally->all;
-  int blocks = 20 * usable >= all ? usable : all;
-  float sigma = given_sigma < 0 ? sqrt_float(quiet_power(bins, blocks)) : given_sigma, share = 0;
-  for (int bin = 0; bin < POWER_BINS; bin++)
-    if (bins[bin].middle)
-      share += bins[bin].middle * min_float(sigma * sigma / bin_power(bin), 1);
-  Noise noise = {0.85f * sigma * (blocks ? share / blocks : 1), sigma};
+  Noise noise = {
+      sqrt_float(20 * usable >= all ? quiet_power(tally->usable, usable) : quiet_power(tally->all, all))};
   return noise;
 }
 
-// The corner of the twin of the block at (x, y).
+// Moves the corner of a block to that of its twin.
 FORMULA void find_twin(const BlockSurvey *job, int *x, int *y) {
-  const Motion *m = &job->motion;
-  float across = (*x + 4) * m->scale_x - 0.5f, down = (*y + 4) * m->scale_y - 0.5f;
-  *x = clamp_int(*x + round_int(bilinear(&m->vectors.u, across, down) / m->scale_x), 0, job->in.width - 8);
-  *y = clamp_int(*y + round_int(bilinear(&m->vectors.v, across, down) / m->scale_y), 0, job->in.height - 8);
+  int column = (*x + 4) / MOTION_BLOCK, row = (*y + 4) / MOTION_BLOCK;
+  *x = clamp_int(*x + round_int(*floats_at(&job->motion.u, column, row)), 0, job->in.width - 8);
+  *y = clamp_int(*y + round_int(*floats_at(&job->motion.v, column, row)), 0, job->in.height - 8);
 }

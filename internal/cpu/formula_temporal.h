@@ -1,60 +1,120 @@
-// The running mean along the motion. The mean of n frames has the variance σ²/n. Where the new frame
+// The motion-compensated running mean. The mean of n frames has the variance σ²/n. Where the new frame
 // differs from it by more than noise explains, the excess counts as further variance, which lowers n;
 // the new frame then joins with the weight 1/(n + 1).
 #pragma once
 #include "formula_diffusion.h"
 #include "formula_interpolate.h"
 
-#define COUNT_STEP 8.0f
-#define COUNT_BASE 4.0f
+enum { TAPS = 6 };
 
-FORMULA real shade(Shading shading, real level) {
-  return max_real(shading.slope * level + shading.base, splat(0.1f));
+// The Spline36 weights of the samples from −2 to 3, for a place t from 0 to 1. A history is resampled in
+// every frame, and would lose its fine detail to four taps.
+FORMULA void spline_weights(real t, real w[TAPS]) {
+  UNROLL for (int side = 0; side < 2; side++, t = 1 - t) {
+    w[side ? 3 : 2] = ((13.0f / 11 * t - 453.0f / 209) * t - 3.0f / 209) * t + 1;
+    w[side ? 4 : 1] = ((-6.0f / 11 * t + 270.0f / 209) * t - 156.0f / 209) * t;
+    w[side ? 5 : 0] = ((1.0f / 11 * t - 45.0f / 209) * t + 26.0f / 209) * t;
+  }
 }
 
-// Fades a vector in from the length `still` to √2 times that, so that the flow's own noise does not blur a
-// still scene. The flow leads to the mean, so a slow drift adds up until it is followed.
-FORMULA real moving_share(real squared, float still) {
-  return clamp_real(squared * (1 / (still * still)) - 1, 0, 1);
+// 1 for a vector that is longer than the flow's error on a still scene, and 0 for one that counts as none.
+FORMULA real is_moving(const Accumulation *job, real u, real v) {
+  return choose(u * u + v * v > job->still * job->still, splat(1), splat(0));
 }
 
-// How little of a difference counts as an error: at 0, only what chance would hardly give. It rises where
-// things move, and more where the flow is stretched or squeezed, since content is uncovered there.
-FORMULA real wariness(const Accumulation *job, real moving, real du_dx, real dv_dy) {
-  return max_real(moving, splat(job->unrest)) +
-         4 * clamp_real(abs_real(du_dx) + abs_real(dv_dy) - 0.03f, 0, 0.4f);
+// 1 if a block follows its vector, given the sums of its squared differences with and without it. A long
+// vector has the benefit of the doubt, since faint texture is lost under the noise. A short one must earn its
+// place, since it is often the flow's own noise, or has leaked from something that moves nearby.
+FORMULA real follows_motion(real moved, real unmoved, real u, real v) {
+  real squared = u * u + v * v;
+  return choose(moved * (0.22f + 0.82f * squared) < unmoved * (0.2f + squared), splat(1), splat(0));
 }
 
-// The frames that a count's code is worth after a move by (u, v), since interpolation loses detail.
-FORMULA real moved_frames(real code, real u, real v) {
-  real frames = max_real(code - COUNT_BASE, splat(0)) * (1 / COUNT_STEP);
-  return frames * rcp_fast(1 + 0.05f * frames * min_real(u * u + v * v, splat(1)));
+// How much one component of the vectors differs across a block.
+FORMULA real motion_strain(const Plane *component, int x, int y) {
+  return abs_real(fetch(component, x + 1, y) - fetch(component, x - 1, y)) +
+         abs_real(fetch(component, x, y + 1) - fetch(component, x, y - 1));
 }
 
-// One over the noise's variance, where the 5×5 differences from the moved mean have that sum.
-FORMULA real noise_scale(const Accumulation *job, real mean, real sum) {
-  return rcp_fast(job->variance * shade(job->shading, mean + sum * (1.0f / 25)));
+// What a block's history is worth beyond its noise. The constants here and in kept_frames were fitted to
+// public clips with synthetic noise, a real camera's video, and synthetic occlusions and dissolves.
+typedef struct {
+  real loss;     // the variance that moving it adds, over that of the noise
+  real wariness; // at 0 only a difference that chance would hardly give counts as an error, and at 1 any does
+} Distrust;
+
+// Where neighbouring vectors differ, a block holds more than one motion or content is uncovered.
+FORMULA Distrust block_distrust(const Accumulation *job, real moving, real strain) {
+  real torn = 0.24f * clamp_real(strain - 0.4f, 0, 4);
+  return (Distrust){0.05f * moving + torn,
+                    min_real(max_real(0.85f * moving, splat(job->global_change)) + torn, splat(1))};
 }
 
-// `sum` and `squares` are over the 5×5 differences of the new frame from the moved mean. The first shows
-// a faint ghost that the second cannot tell from noise. Returns the frames in the new mean.
-FORMULA real join_frame(const Accumulation *job, real *mean, real frames, real wary, real difference,
-                        real sum, real squares, real scale) {
-  real f = *mean + difference;
-  real expected = 1 + rcp_fast(max_real(frames, splat(1))), spread = squares * (scale * (1.0f / 25));
-  real excess =
-      1.5f * max_real(spread - (1.55f + 0.3f * job->grain - 0.7f * wary) * expected, splat(0)) +
-      max_real(sum * sum * (scale * (5.0f / 625 / job->grain)) - (2 - 1.4f * wary) * expected, splat(0));
-  frames *= (excess + 3) * rcp_fast(excess + 3 + 8 * frames * excess * excess); // gentle at first, then steep
-  frames = min_real(frames, splat(job->most_frames - 1));
-  // Written from f, so that a rough reciprocal leaves nothing of a mean that counts for nothing.
-  *mean = keep_legal(f - difference * frames * rcp_fast(frames + 1), f, splat(job->low), splat(job->high));
-  // A codec repeats a still block with its noise, which is then no new sample.
-  return max_real(frames + min_real(8 * spread, splat(1)), splat(1));
+// The frames in the history of a cell, or 0 if that lies outside.
+FORMULA float frames_at(const Plane *count, int x, int y) {
+  return is_inside(count, x, y) ? *floats_at(count, x, y) : 0;
 }
 
-FORMULA real count_code(real frames) { return COUNT_STEP * frames + COUNT_BASE; }
+// The mean difference of the new frame from the moved history, and its mean square, in units of the
+// noise's standard deviation.
+typedef struct {
+  real mean, square;
+} Difference;
 
-FORMULA real shaded_weight(Shading shading, real level, real count) {
-  return count * rsqrt_fast(shade(shading, level));
+FORMULA Difference cell_difference(const Accumulation *job, real sum, real squares, real shading) {
+  real scale = rsqrt_fast(job->variance * shading);
+  return (Difference){sum * scale * (1.0f / 16), squares * square(scale) * (1.0f / 16)};
+}
+
+// The binomial mean of three cells.
+FORMULA real blur_cells(real before, real own, real after) { return 0.5f * own + 0.25f * (before + after); }
+
+// How many of a cell's frames still count. Its own square finds small things that move, that of the cells
+// around it fainter errors, and their mean a ghost that the squares cannot tell from noise.
+FORMULA real kept_frames(const Accumulation *job, real frames, Distrust distrust, real own_square,
+                         Difference around) {
+  real expected = 1 + rcp_fast(max_real(frames, splat(1))), chance = expected * (1 - distrust.wariness);
+  real spread =
+      max_real(around.square - 0.25f * job->scatter * chance, own_square - 3 * job->scatter * chance);
+  real bias = square(around.mean) * (1 / job->grain) - 0.025f * chance;
+  real excess = max_real(spread - expected, splat(0)) + 3 * max_real(bias, splat(0));
+  frames *= rcp_fast(1 + frames * (excess + 0.7f * excess * excess + distrust.loss));
+  return min_real(frames, splat(job->max_frames - 1));
+}
+
+// The share of the history in the new mean.
+FORMULA real history_share(real frames) { return frames * rcp_fast(frames + 1); }
+
+// Written from f, so that a rough reciprocal leaves nothing of a history that counts for nothing.
+FORMULA real joined_sample(const Accumulation *job, real f, real difference, real share) {
+  return keep_legal(f - share * difference, f, splat(job->low), splat(job->high));
+}
+
+// A codec repeats a still block with its noise, which is then no new sample.
+FORMULA real joined_frames(real frames, real own_square) {
+  return max_real(frames + min_real(8 * own_square, splat(1)), splat(1));
+}
+
+// Whether a cell repeats its history, with next to no noise of its own.
+#define REPEATS(own_square) ((own_square) < 0.02f)
+
+// The variance of a cell's new mean, relative. One that repeats may hold noise that a codec froze. But if it
+// is flat, or has more contrast than such noise, it is taken for a clean graphic.
+FORMULA real joined_variance(const Accumulation *job, real frames, real shading, real own_square, real span) {
+  real graphic = choose((span == 0) | (span > job->graphic_span), splat(1e-3f), splat(1));
+  return choose(REPEATS(own_square), graphic, splat(1)) * shading * rcp_fast(frames);
+}
+
+// A NoiseMap's curve.
+FORMULA real curve_at(const NoiseMap *job, real level) {
+  level = max_real(level * (1 / job->full_scale), splat(1e-12f));
+  real value = splat(job->curve[0]), place = (CURVE_KNOTS - 1.0f) * level * rsqrt_fast(level);
+  UNROLL for (int k = 1; k < CURVE_KNOTS; k++) {
+    value += (job->curve[k] - job->curve[k - 1]) * clamp_real(place - (float)(k - 1), 0, 1);
+  }
+  return value;
+}
+
+FORMULA void map_noise_at(const NoiseMap *job, int x, int y) {
+  put(&job->out, x, y, curve_at(job, fetch(&job->level, x, y)));
 }

@@ -43,6 +43,13 @@ FORMULA void store_u8(void *at, ints codes) {
 
 FORMULA void store_u16(void *at, ints codes) { _mm_storeu_si128(at, narrow(codes)); }
 
+FORMULA ints pack_bytes(const real v[4]) {
+  __m256i low = _mm256_packs_epi32(_mm256_cvtps_epi32(v[0]), _mm256_cvtps_epi32(v[1]));
+  __m256i high = _mm256_packs_epi32(_mm256_cvtps_epi32(v[2]), _mm256_cvtps_epi32(v[3]));
+  __m128i transposed = _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+  return (ints)_mm256_shuffle_epi8(_mm256_packus_epi16(low, high), _mm256_broadcastsi128_si256(transposed));
+}
+
 FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
   return (ints)_mm256_madd_epi16(_mm256_cvtepi8_epi16(_mm_loadu_si128((const void *)bytes)), (__m256i)words);
 }

@@ -34,6 +34,13 @@ FORMULA void store_u16(void *at, ints codes) {
   _mm256_storeu_si256(at, _mm512_cvtepi32_epi16((__m512i)codes));
 }
 
+FORMULA ints pack_bytes(const real v[4]) {
+  __m512i low = _mm512_packs_epi32(_mm512_cvtps_epi32(v[0]), _mm512_cvtps_epi32(v[1]));
+  __m512i high = _mm512_packs_epi32(_mm512_cvtps_epi32(v[2]), _mm512_cvtps_epi32(v[3]));
+  __m128i transposed = _mm_setr_epi8(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
+  return (ints)_mm512_shuffle_epi8(_mm512_packus_epi16(low, high), _mm512_broadcast_i32x4(transposed));
+}
+
 FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
   return (ints)_mm512_madd_epi16(_mm512_cvtepi8_epi16(_mm256_loadu_si256((const void *)bytes)),
                                  (__m512i)words);

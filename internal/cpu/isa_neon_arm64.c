@@ -46,6 +46,13 @@ FORMULA void store_u16(void *at, ints codes) {
   vst1_u8(at, vreinterpret_u8_u16(vmovn_u32((uint32x4_t)codes)));
 }
 
+FORMULA ints pack_bytes(const real v[4]) {
+  uint32x4_t codes[4];
+  for (int i = 0; i < 4; i++)
+    codes[i] = vminq_u32(vcvtnq_u32_f32(v[i]), vdupq_n_u32(255));
+  return (ints)vsliq_n_u32(vsliq_n_u32(codes[0], codes[1], 8), vsliq_n_u32(codes[2], codes[3], 8), 16);
+}
+
 FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
   int16x8_t a = vmovl_s8(vld1_s8(bytes)), b = (int16x8_t)words;
   return (ints)vmlal_high_s16(vmull_s16(vget_low_s16(a), vget_low_s16(b)), a, b);

@@ -41,6 +41,13 @@ FORMULA void store_u16(void *at, ints codes) {
   _mm_storel_epi64(at, _mm_packs_epi32(extended, extended));
 }
 
+FORMULA ints pack_bytes(const real v[4]) {
+  __m128i bytes = _mm_packus_epi16(_mm_packs_epi32(_mm_cvtps_epi32(v[0]), _mm_cvtps_epi32(v[1])),
+                                   _mm_packs_epi32(_mm_cvtps_epi32(v[2]), _mm_cvtps_epi32(v[3])));
+  bytes = _mm_unpacklo_epi8(bytes, _mm_srli_si128(bytes, 8));
+  return (ints)_mm_unpacklo_epi8(bytes, _mm_srli_si128(bytes, 8));
+}
+
 FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
   __m128i narrow = _mm_loadl_epi64((const void *)bytes);
   return (ints)_mm_madd_epi16(_mm_srai_epi16(_mm_unpacklo_epi8(narrow, narrow), 8), (__m128i)words);

@@ -5,6 +5,7 @@
 enum { ENCODING_FLOAT32, ENCODING_UINT8, ENCODING_UINT16LE, ENCODING_UINT16BE, ENCODING_PACKED10 };
 enum { SMOOTHER_RED_BLACK, SMOOTHER_JACOBI };
 enum { MAX_SWEEPS = 6, MAX_FLOW_SWEEPS = 4, SEARCH_CELL = 8 };
+enum { CELL_SIDE = 4, MOTION_BLOCK = 8, CURVE_KNOTS = 17 };
 
 typedef struct {
   uintptr_t addr;
@@ -25,11 +26,10 @@ typedef struct {
   Plane in;
   long spacing;
   uintptr_t tally, out;
-  float sigma;
 } NoiseSurvey;
 
 typedef struct {
-  float lambda, sigma;
+  float sigma;
 } Noise;
 
 typedef struct {
@@ -50,8 +50,7 @@ typedef struct {
 } Restriction;
 
 typedef struct {
-  Plane f, w;
-  uintptr_t unit;
+  Plane f, variance;
   float lambda, epsilon;
 } TV;
 
@@ -164,17 +163,8 @@ typedef struct {
 } Projection;
 
 typedef struct {
-  Vectors vectors;
-  float scale_x, scale_y;
-} Motion;
-
-typedef struct {
-  float slope, base;
-} Shading;
-
-typedef struct {
   Plane in, before;
-  Motion motion;
+  Vectors motion;
   long spacing;
   uintptr_t out;
 } BlockSurvey;
@@ -184,13 +174,18 @@ typedef struct {
 } Block;
 
 typedef struct {
-  Plane f, mean, count, out_mean, out_count;
-  Motion motion;
-  Shading shading;
-  float gain, offset, variance, grain, unrest, still, most_frames, low, high;
+  Plane out, level;
+  float curve[CURVE_KNOTS], full_scale;
+} NoiseMap;
+
+typedef struct {
+  Plane f, mean, count, shading, out_mean, out_half, out_count, out_variance;
+  Vectors motion;
+  float gain, offset, variance, grain, scatter, global_change, still, graphic_span, max_frames, low, high;
 } Accumulation;
 
 typedef struct {
-  Plane out, level, count;
-  Shading shading;
-} Weighing;
+  Plane out, in, pilot, coarse, variance;
+  long change;
+  float low_sigma, high_sigma, low, high;
+} DCTFilter;

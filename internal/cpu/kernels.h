@@ -9,7 +9,7 @@ typedef struct {
 } Tile;
 
 // The widest tile. Kernels keep a window of rows of this width on the stack, where it stays in cache.
-// A multiple of 12, so that no two tiles share a word of v210 or a coarse sample.
+// A multiple of 24, so that no two tiles share a word of v210, a coarse sample or a block.
 enum { TILE_WIDTH = 480 };
 
 // The most rows in the window of a wavefront. With those around it they fill whole vectors.
@@ -27,7 +27,7 @@ typedef struct {
   Kernel *survey_light, *refine, *search, *motion_tensors, *jacobi_flow;
   Kernel *wheel, *arrows;
   Kernel *shrink, *project;
-  Kernel *measure_blocks, *accumulate, *weigh;
+  Kernel *measure_blocks, *map_noise, *accumulate, *filter_dct;
 } Kernels;
 
 extern const Kernels kernels_sse2, kernels_avx2, kernels_avx512, kernels_neon;

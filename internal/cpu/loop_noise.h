@@ -39,7 +39,8 @@ static void gather_blocks(real block[64], const Plane *from, const Corners *at) 
       }
 }
 
-static BlockPower measure_lanes(real block[64]) { return measure_block(block); }
+static real tied_lanes(const real block[64]) { return count_ties(block); }
+static BlockPower measure_lanes(real block[64]) { return measure_block(block, 1); }
 
 static void tally_noise_tile(const void *arg, Tile tile) {
   const NoiseSurvey *job = arg;
@@ -53,9 +54,10 @@ static void tally_noise_tile(const void *arg, Tile tile) {
       int count = min_int(tile.x1 - x, LANES);
       Corners at = corners_from(x, y, count, job->spacing);
       gather_blocks(block, &job->in, &at);
-      BlockPower power = measure_lanes(block);
+      real ties = tied_lanes(block);
+      BlockPower power = measure_block(block, 0);
       for (int i = 0; i < count; i++)
-        tally_block(&own.tally, power.low[i], power.middle[i], power.high[i], power.ties[i]);
+        tally_block(&own.tally, power.low[i], power.middle[i], power.high[i], ties[i]);
     }
   for (size_t i = 0; i < sizeof own / 4; i++)
     if (own.sums[i])
@@ -65,7 +67,7 @@ static void tally_noise_tile(const void *arg, Tile tile) {
 static void conclude_noise_tile(const void *arg, Tile tile) {
   (void)tile;
   const NoiseSurvey *job = arg;
-  *(Noise *)job->out = conclude_noise((NoiseTally *)job->tally, job->sigma);
+  *(Noise *)job->out = conclude_noise((NoiseTally *)job->tally);
   memset((void *)job->tally, 0, sizeof(NoiseTally));
 }
 
@@ -77,22 +79,24 @@ static void measure_blocks_tile(const void *arg, Tile tile) {
       int count = min_int(tile.x1 - x, LANES);
       Corners at = corners_from(x, y, count, job->spacing);
       gather_blocks(block, &job->in, &at);
+      real ties = tied_lanes(block);
       BlockPower change = {0};
       if (job->before.addr) {
         for (int i = 0; i < LANES; i++)
           find_twin(job, &at.x[i], &at.y[i]);
         gather_blocks(twin, &job->before, &at);
         for (int k = 0; k < 64; k++)
-          twin[k] -= block[k];
+          twin[k] -= block[k], block[k] += 0.5f * twin[k];
+        remove_shift(twin, block);
         change = measure_lanes(twin);
       }
       BlockPower power = measure_lanes(block);
       for (int i = 0; i < count; i++)
         ((Block *)job->out)[y * tile.x1 + x + i] =
-            (Block){block[0][i] / 8,
-                    power.ties[i],
+            (Block){block[0][i] / 64,
+                    ties[i],
                     {power.low[i], power.middle[i], power.high[i]},
                     {change.low[i] / 2, change.middle[i] / 2, change.high[i] / 2},
-                    twin[0][i] * twin[0][i] / 2};
+                    twin[0][i] * twin[0][i] / 128};
     }
 }

@@ -5,6 +5,7 @@
 #include "formula_fas.h"
 #include "formula_light.h"
 #include "formula_search.h"
+#include "formula_temporal.h"
 
 // The job is copied, since the compiler must assume that any store changes the original.
 #define POINT_KERNEL(name, Job)                                                                              \
@@ -21,6 +22,7 @@ POINT_KERNEL(warp, Warping)
 POINT_KERNEL(motion_tensors, Linearization)
 POINT_KERNEL(jacobi_flow, FlowStep)
 POINT_KERNEL(wheel, Colouring)
+POINT_KERNEL(map_noise, NoiseMap)
 
 static void survey_light_tile(const void *job, Tile tile) {
   (void)tile;

@@ -83,12 +83,13 @@ FORMULA void linearize_tv_tile(const TVLinearization *job, Tile tile, int coarse
 
     SystemRow *row = &system[y & 1];
     load_row(f.at, &tv->f, left, y, n, 0);
-    load_row(w.at, &tv->w, left, y, n, 1);
+    for (int i = 0; (y == tile.y0 || y % CELL_SIDE == 0) && i < n; i++)
+      w.at[i] = cell_variance(&tv->variance, left + i, y);
     float row_mass = y < height ? scale.mass * border_share(y, height) : 0;
     for (int i = 0; i < n; i += LANES) {
       Sides c = conductances(load(north + i - 1), load(north + i), load(south + i - 1), load(south + i));
       Sides neighbour = row_neighbours(&u[(y - 1) & 3], &u[y & 3], &u[(y + 1) & 3], i);
-      real mass = row_mass * load(area.at + i) * load(w.at + i), data = load(f.at + i);
+      real mass = row_mass * load(area.at + i) * rsqrt_fast(load(w.at + i)), data = load(f.at + i);
       store(row->mass.at + i, mass);
       store(row->east.at + i, c.east);
       store(row->south.at + i, c.south);

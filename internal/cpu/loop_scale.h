@@ -43,13 +43,39 @@ static void halve_down(float *sums, const Halving *job, int left, int top, int n
   fill(sums + end, n - end, sums[end - 1]);
 }
 
-// Filters down first, which leaves half as many rows to filter across.
+// The means of 2×2 floats or adjacent bytes, straight into floats. Returns how many of row y it wrote.
+FORMULA int halve_boxes(const Halving *job, int y, int bytes) {
+  const uint8_t *top = row_at(&job->in, 2 * y),
+                *bottom = row_at(&job->in, min_int(2 * y + 1, job->in.height - 1));
+  float *out = floats_at(&job->out, 0, y), gain = 0.25f * job->gain;
+  int n = job->in.width / 2 / LANES * LANES;
+  for (int i = 0; i < n; i += LANES) {
+    if (bytes) {
+      ints a = load_u16(top + 2 * i), b = load_u16(bottom + 2 * i);
+      store(out + i, gain * to_real((a & 255) + (b & 255) + (a >> 8) + (b >> 8)));
+    } else {
+      store(out + i, gain * add_pairs(load(top + 8 * i) + load(bottom + 8 * i),
+                                      load(top + 8 * i + 4 * LANES) + load(bottom + 8 * i + 4 * LANES)));
+    }
+  }
+  return n;
+}
+
+FORMULA int halve_directly(const Halving *job, int y) {
+  if (job->outer != 0 || !is_layout(&job->out, ENCODING_FLOAT32, 4))
+    return 0;
+  if (is_layout(&job->in, ENCODING_UINT8, 1))
+    return halve_boxes(job, y, 1);
+  return is_layout(&job->in, ENCODING_FLOAT32, 4) ? halve_boxes(job, y, 0) : 0;
+}
+
+// Tiles are whole rows. Filters down first, which leaves half as many rows to filter across.
 static void halve_tile(const void *arg, Tile tile) {
   const Halving *job = arg;
   float outer = job->outer, inner = 0.5f - outer;
   Row sum, out;
   for (int y = tile.y0; y < tile.y1; y++)
-    for (int x = tile.x0; x < tile.x1; x += TILE_WIDTH / 2) {
+    for (int x = halve_directly(job, y); x < tile.x1; x += TILE_WIDTH / 2) {
       int n = min_int(tile.x1 - x, TILE_WIDTH / 2);
       halve_down(sum.at, job, 2 * x - 1, 2 * y - 1, 2 * round_up(n, LANES) + LANES);
       for (int i = 0; i < n; i += LANES) {

@@ -17,8 +17,10 @@ typedef struct {
   } rows[TV_RING];
   SplitRow cells[MAX_SWEEPS][2]; // see tv_step
   SplitRow floor, outside_floor; // for rows of cells inside and outside the picture
-  SplitRow mass, border_mass;    // without weights
+  SplitRow mass, border_mass;    // without a variance
   SplitRow weighted[TV_RING];
+  Row weights; // of a row of the variance, for each pair of columns from a whole cell on
+  int weights_row;
   Row line;
 } TVWindow;
 
@@ -30,6 +32,7 @@ static void open_tv_window(TVWindow *w, const TV *tv, Tile tile, int sweeps) {
   memset(w, 0, offsetof(TVWindow, weighted));
   w->left = tile.x0 - 2 * sweeps;
   w->pairs = round_up(tile.x1 + 2 * sweeps - w->left, 2 * TV_ABREAST * LANES) / 2;
+  w->weights_row = INT32_MIN;
   w->ring = 2 * sweeps + 2;
   w->floor.half[1].gap[15] = w->outside_floor.half[1].gap[15] = __builtin_inff();
   TVScale scale = tv_scale(tv);
@@ -39,6 +42,15 @@ static void open_tv_window(TVWindow *w, const TV *tv, Tile tile, int sweeps) {
     w->border_mass.half[i % 2].at[i / 2] = mass / 2;
     w->floor.half[i % 2].at[i / 2] = cell_floor(scale, w->left + i, tv->f.width);
     w->outside_floor.half[i % 2].at[i / 2] = __builtin_inff();
+  }
+}
+
+static void load_weights(TVWindow *w, const Plane *variance, int y) {
+  w->weights_row = y;
+  for (int i = 0; 2 * i <= w->pairs; i += LANES) {
+    real weight = rsqrt_fast(fetch(variance, (w->left >> 2) + i, y));
+    store(w->weights.at + 2 * i, zip_low(weight, weight));
+    store(w->weights.at + 2 * i + LANES, zip_high(weight, weight));
   }
 }
 
@@ -60,13 +72,14 @@ static const SplitRow *enter_tv_row(TVWindow *w, const TVSmoothing *job, int y) 
         store(u->half[p].at + i, load(u->half[p].at + i) + load(line + i));
   }
   const SplitRow *mass = border_share(y, job->tv.f.height) < 1 ? &w->border_mass : &w->mass;
-  if (!job->tv.w.addr)
+  if (!job->tv.variance.addr)
     return mass;
+  if (y >> 2 != w->weights_row)
+    load_weights(w, &job->tv.variance, y >> 2);
   SplitRow *weighted = &w->weighted[slot];
-  load_split(weighted, &job->tv.w, w->left, y, pairs, 1);
   for (int i = 0; i < pairs; i += LANES)
-    UNROLL for (int p = 0; p < 2; p++)
-        store(weighted->half[p].at + i, load(weighted->half[p].at + i) * load(mass->half[p].at + i));
+    UNROLL for (int p = 0; p < 2; p++) store(
+        weighted->half[p].at + i, load(w->weights.at + (w->left >> 1 & 1) + i) * load(mass->half[p].at + i));
   return weighted;
 }
 

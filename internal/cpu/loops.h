@@ -10,6 +10,7 @@
 #include "loop_flow.h"
 #include "loop_eigen.h"
 #include "loop_temporal.h"
+#include "loop_dct.h"
 
 const Kernels KERNELS = {
     .copy = copy_tile,
@@ -39,6 +40,7 @@ const Kernels KERNELS = {
     .shrink = shrink_tile,
     .project = project_tile,
     .measure_blocks = measure_blocks_tile,
+    .map_noise = map_noise_tile,
     .accumulate = accumulate_tile,
-    .weigh = weigh_tile,
+    .filter_dct = filter_dct_tile,
 };

@@ -33,5 +33,6 @@ var mirrors = [][2]any{
 	{compute.BlockSurvey{}, C.BlockSurvey{}},
 	{compute.Block{}, C.Block{}},
 	{compute.Accumulation{}, C.Accumulation{}},
-	{compute.Weighing{}, C.Weighing{}},
+	{compute.NoiseMap{}, C.NoiseMap{}},
+	{compute.DCTFilter{}, C.DCTFilter{}},
 }

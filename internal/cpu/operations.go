@@ -112,12 +112,17 @@ func (d *Device) MeasureBlocks(job compute.BlockSurvey) {
 	run(d, d.kernels.measure_blocks, job, d.bands(job.Blocks(), 512))
 }
 
-// Accumulate implements compute.TemporalOps.
-func (d *Device) Accumulate(job compute.Accumulation) {
-	run(d, d.kernels.accumulate, job, d.strips(job.F.Size(), 2))
+// MapNoise implements compute.NoiseOps.
+func (d *Device) MapNoise(job compute.NoiseMap) {
+	run(d, d.kernels.map_noise, job, d.bands(job.Out.Size(), 8))
 }
 
-// Weigh implements compute.TemporalOps.
-func (d *Device) Weigh(job compute.Weighing) {
-	run(d, d.kernels.weigh, job, d.strips(job.Out.Size(), 0))
+// Accumulate implements compute.TemporalOps.
+func (d *Device) Accumulate(job compute.Accumulation) {
+	run(d, d.kernels.accumulate, job, d.blockStrips(job.F.Size(), compute.MotionBlock))
+}
+
+// FilterDCT implements compute.DCTOps.
+func (d *Device) FilterDCT(job compute.DCTFilter) {
+	run(d, d.kernels.filter_dct, job, d.blockStrips(job.In.Size(), compute.CellSide))
 }

@@ -10,6 +10,8 @@
 #else
 #define UNROLL _Pragma("GCC unroll 64")
 #endif
+#define NO_UNROLL _Pragma("GCC unroll 1")
+#define NO_INLINE __attribute__((noinline)) // keeps a hot loop's registers apart from its caller's
 #define ALIGNED __attribute__((aligned(64)))
 
 // A loop with a long chain of dependent steps computes this many vectors in a round, and then stores them.
@@ -69,6 +71,7 @@ FORMULA real evens(real a, real b) { return SHUFFLE(a, b, EVEN_LANE); }
 FORMULA real odds(real a, real b) { return SHUFFLE(a, b, ODD_LANE); }
 FORMULA real zip_low(real even, real odd) { return SHUFFLE(even, odd, ZIP_LOW_LANE); }
 FORMULA real zip_high(real even, real odd) { return SHUFFLE(even, odd, ZIP_HIGH_LANE); }
+FORMULA real add_pairs(real a, real b) { return evens(a, b) + odds(a, b); }
 
 FORMULA int round_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }
 
@@ -86,6 +89,8 @@ FORMULA real permute(real values, ints lanes); // lanes from 0 to LANES − 1
 FORMULA real pick_early(const void *at, ints lanes);
 // Multiplies 2·LANES bytes with sign by as many 16-bit words, and adds two products into each lane.
 FORMULA ints multiply_pairs(const int8_t *bytes, ints words);
+// Rounds and saturates four vectors to the four bytes of each lane.
+FORMULA ints pack_bytes(const real values[4]);
 FORMULA ints load_u8(const void *at);
 FORMULA ints load_u16(const void *at);
 FORMULA void store_u8(void *at, ints codes);  // codes must fit

@@ -23,6 +23,13 @@ func (d *Device) strips(area compute.Size, halo int) tiling {
 	return d.divide(area, width, max(2*halo, compute.CeilDiv(tileSamples, width*max(halo/2, 1))), 2*halo)
 }
 
+// blockStrips is strips for a kernel whose tiles start on blocks of that side, with a halo of one block.
+func (d *Device) blockStrips(area compute.Size, side int) tiling {
+	t := d.strips(area, side)
+	t.tile = compute.Size{Width: compute.RoundUp(t.tile.Width, 3*side), Height: compute.RoundUp(t.tile.Height, side)}
+	return t
+}
+
 // bands tiles an area into whole rows, where each unit of the area is that many samples of work.
 func (d *Device) bands(area compute.Size, samples int) tiling {
 	width := max(area.Width, 1)

@@ -41,12 +41,6 @@ FORMULA void five_weights(real place, real w[5]) {
   w[1] = choose(back, four[2], four[0]), w[3] = choose(back, four[0], four[2]);
 }
 
-// Hides how an address was made. GCC otherwise keeps one for each column of taps, and runs out of registers.
-FORMULA const float *opaque(const float *at) {
-  __asm__("" : "+r"(at));
-  return at;
-}
-
 // The weighted sum of taps×taps samples, with the first lane's corner at (left, top).
 FORMULA real filter_square(const Plane *plane, int left, int top, int taps, const real *across,
                            const real *down, int at_border) {

@@ -9,7 +9,7 @@ import (
 
 const (
 	sceneWidth, sceneHeight = 640, 360
-	sceneNoise              = 20 // deviation in each colour, in 8-bit levels
+	sceneNoise              = 16 // standard deviation in the dark middle tones, in 8-bit levels
 )
 
 // filmScene writes the made-up scene, with noise, to an uncompressed video, so
@@ -26,7 +26,7 @@ func filmScene(ctx context.Context, path string, frames int) (*scene.Scene, erro
 	defer video.Close()
 	for n := range frames {
 		frame := truth.Frame(n)
-		scene.AddNoise(frame, sceneNoise, n)
+		scene.AddGrain(frame, sceneNoise, n)
 		if err := video.Write(ctx, frame); err != nil {
 			return nil, err
 		}

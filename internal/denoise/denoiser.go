@@ -1,35 +1,32 @@
-// Package denoise removes noise from video by total variation: the Rudin-Osher-Fatemi model, solved
-// by multigrid after Grossauer and Thoman. With a history, it solves on the running mean of the noisy
-// frames along their motion, and trusts each sample by the number of frames in it.
+// Package denoise removes noise from video. It measures the noise, keeps a motion-compensated running mean
+// of the noisy frames, and filters that in the DCT domain for the noise that is left in each place. The
+// filter's pilot is the Rudin-Osher-Fatemi solution, found by multigrid after Grossauer and Thoman.
 package denoise
 
 import (
-	"math"
+	"cmp"
 
 	"github.com/mgvision/mgvision/internal/compute"
 )
 
 // Denoiser denoises a stream of frames of one format and size.
 type Denoiser struct {
-	device compute.Device
-	arena  *compute.Arena
-	format *compute.Format
-	size   compute.Size
-	solver solver
+	device    compute.Device
+	arena     *compute.Arena
+	format    *compute.Format
+	size      compute.Size
+	fullScale float64 // of the luma
+	legal     legalRange
 
-	opponent struct{ in, out [3]compute.Plane } // for RGB
-	scratch  [2]compute.Plane                   // for shaded noise
+	estimator estimator
+	filter    filter
+	ycbcr     struct{ in, out [3]compute.Plane } // for RGB
 
-	tally       compute.Addr
-	deviceNoise compute.Addr        // where the surveys leave noise
-	noise       [2][3]compute.Noise // by field and component
-	upload      [1]compute.Noise
-
-	tracks    [2][]track // for progressive frames and for interlaced ones
-	estimated *track     // whose estimates the last frame used; nil if it used the surveys
-	memory    memory
-	lastSigma float64
-	lastModel Model
+	fields     [2][]field // of progressive frames and of interlaced ones
+	fieldCount int        // of the last frame
+	last       lastFrame
+	lastSigma  float64
+	lastModel  Model
 }
 
 // New returns a denoiser for frames of that format and size. Close releases its memory.
@@ -38,13 +35,14 @@ func New(device compute.Device, format *compute.Format, size compute.Size) (*Den
 		return nil, err
 	}
 	arena := compute.NewArena(device)
-	d := &Denoiser{device: device, arena: arena, format: format, size: size, tracks: [2][]track{make([]track, 1), make([]track, 2)}}
-	d.solver = solver{device: device, arena: arena, capacity: size}
-	d.tally = arena.Bytes(compute.NoiseTallyBytes)
-	d.deviceNoise = arena.Bytes(len(compute.AsBytes(d.noise[:])))
+	d := &Denoiser{
+		device: device, arena: arena, format: format, size: size, fullScale: lumaScale(format), legal: legalCodes(format),
+		fields: [2][]field{make([]field, 1), make([]field, 2)}, fieldCount: 1,
+	}
+	d.filter = filter{device: device, arena: arena, capacity: size, legal: d.legal, solver: solver{device: device, arena: arena, capacity: size}}
 	if format.Model == compute.RGB {
-		for i := range d.opponent.in {
-			d.opponent.in[i], d.opponent.out[i] = arena.Plane(size), arena.Plane(size)
+		for i := range d.ycbcr.in {
+			d.ycbcr.in[i], d.ycbcr.out[i] = arena.Plane(size), arena.Plane(size)
 		}
 	}
 	if err := arena.Err(); err != nil {
@@ -57,9 +55,18 @@ func New(device compute.Device, format *compute.Format, size compute.Size) (*Den
 // Close releases the denoiser's memory.
 func (d *Denoiser) Close() { d.arena.Release() }
 
-// Process issues the work that denoises in to out. Both are ready when the device's Wait returns.
-// With a history or a model other than Gaussian, it also waits once itself.
-func (d *Denoiser) Process(out, in *compute.Frame, s Settings) (err error) {
+// Forget makes the next frame the first of a stream.
+func (d *Denoiser) Forget() {
+	for _, fields := range d.fields {
+		for i := range fields {
+			fields[i].reset()
+		}
+	}
+}
+
+// Process issues the work that denoises in to out. Both are ready when the device's Wait returns. It also
+// waits itself, between measuring the noise and removing it, and once more at a cut.
+func (d *Denoiser) Process(out, in *compute.Frame, s Settings) error {
 	keepsChroma := s.ChromaStrength == 0 && d.format.Model == compute.YUV
 	for plane := range d.format.Planes() {
 		onlyLuma := plane == 0 && d.format.Planes() > 1
@@ -70,90 +77,112 @@ func (d *Denoiser) Process(out, in *compute.Frame, s Settings) (err error) {
 	if s.Strength == 0 || !s.Temporal {
 		d.Forget()
 	}
-	if s.Strength == 0 {
-		return nil
+	if s.Strength > 0 {
+		if err := d.denoiseFrame(out, in, s); err != nil {
+			return err
+		}
 	}
+	d.show(out, in, s.Output)
+	return nil
+}
 
+func (d *Denoiser) denoiseFrame(out, in *compute.Frame, s Settings) (err error) {
 	var before [3]compute.Plane
 	if s.Temporal {
-		if before, err = d.recall(in); err != nil {
+		if before, err = d.lastComponents(in); err != nil {
 			return err
 		}
 	}
 	from, to := in.Colors(), out.Colors()
 	if d.format.Model == compute.RGB {
-		d.device.Mix(compute.Mix{Out: d.opponent.in, In: from, Matrix: toOpponent})
-		if from, to = d.opponent.in, d.opponent.out; s.ChromaStrength == 0 {
+		d.device.Mix(compute.Mix{Out: d.ycbcr.in, In: from, Matrix: toYCbCr})
+		if from, to = d.ycbcr.in, d.ycbcr.out; s.ChromaStrength == 0 {
 			to[1], to[2] = from[1], from[2]
 		}
 	}
-	tracks := d.tracks[in.Fields()-1]
-	for field := range tracks {
+	d.fieldCount = in.Fields()
+	fields := d.fields[d.fieldCount-1][:min(d.fieldCount, in.Height)]
+	for index := range fields {
 		for i := range d.format.Colors {
-			c := &tracks[field].channels[i]
-			c.field, c.component, c.strength = field, i, s.Strength
-			c.in, c.before, c.out = from[i].Field(field, len(tracks)), before[i].Field(field, len(tracks)), to[i].Field(field, len(tracks))
-			if i > 0 {
+			c := &fields[index].channels[i]
+			c.in, c.before, c.out = from[i].Field(index, d.fieldCount), before[i].Field(index, d.fieldCount), to[i].Field(index, d.fieldCount)
+			if c.component, c.strength = i, s.Strength; i > 0 {
 				c.strength *= s.ChromaStrength
 			}
 			if c.strength == 0 || c.in.Height == 0 {
-				c.strength, c.frames = 0, 0
+				c.strength, c.history.frames = 0, 0
 			}
 		}
 	}
 
-	if d.estimated = nil; s.Temporal || s.Model != Gaussian {
-		d.estimated, err = &tracks[0], d.informed(in, tracks, s)
-	} else {
-		err = d.spatial(tracks, s)
+	if err := d.analyze(fields, in, s); err != nil {
+		return err
 	}
-	if err == nil && d.format.Model == compute.RGB {
-		d.device.Mix(compute.Mix{Out: out.Colors(), In: to, Matrix: fromOpponent})
-	}
-	return err
-}
-
-// spatial denoises white noise with no history. The estimates stay on the device, so it never waits.
-func (d *Denoiser) spatial(tracks []track, s Settings) error {
-	for i := range tracks {
-		for c := range tracks[i].active {
-			problem := compute.TV{F: c.in, Unit: d.survey(c, s), Lambda: float32(max(c.strength, leastStrength)), Epsilon: epsilon}
-			if err := d.solver.solve(c.out, problem, legalCodes(d.format), s.plan(c.strength, c.in.Size(), false)); err != nil {
-				return err
-			}
+	for i := range fields {
+		if err := d.denoiseField(&fields[i], s); err != nil {
+			return err
 		}
 	}
-	d.device.Download(compute.AsBytes(d.noise[:]), d.deviceNoise)
+	d.lastSigma, d.lastModel = s.Sigma, s.Model
+	if d.format.Model == compute.RGB {
+		d.device.Mix(compute.Mix{Out: out.Colors(), In: to, Matrix: fromYCbCr})
+	}
 	return nil
 }
 
-// leastStrength changes no code, and keeps 1/λ within float32.
-const leastStrength = 1e-9
-
-// surveyedBlocks is enough for an estimate within about 2%.
-const surveyedBlocks = 2048
-
-// survey estimates a channel's white noise and returns where the device keeps the result.
-func (d *Denoiser) survey(c *channel, s Settings) compute.Addr {
-	job := compute.NoiseSurvey{
-		In: c.in, Tally: d.tally, Sigma: float32(d.givenSigma(s)), Spacing: compute.SurveySpacing(c.in.Size(), surveyedBlocks),
-		Out: d.deviceNoise.Add((3*c.field + c.component) * compute.NoiseBytes),
+// analyze finds each field's motion and fetches its blocks.
+func (d *Denoiser) analyze(fields []field, in *compute.Frame, s Settings) error {
+	for i := range fields {
+		f := &fields[i]
+		if d.arena.Need(&f.half, f.luma().in.Size().Half()); d.arena.Err() != nil {
+			return d.arena.Err()
+		}
+		if halve(d.device, f.half, f.luma().in); f.luma().history.frames > 0 {
+			if err := d.solveMotion(f, s); err != nil {
+				return err
+			}
+		}
+		d.measure(f, s)
 	}
-	d.device.SurveyNoise(job)
-	return job.Out
-}
-
-// givenSigma returns the settings' deviation in codes; it is negative if they ask for an estimate.
-func (d *Denoiser) givenSigma(s Settings) float64 { return s.Sigma * float64(d.format.Max()) / 255 }
-
-// Sigma returns the last frame's noise deviation in luma and in chroma, in 1/255 of full scale.
-func (d *Denoiser) Sigma() (luma, chroma float64) {
-	var sigmas [3]float64
-	for i := range sigmas {
-		if sigmas[i] = float64(d.noise[0][i].Sigma); d.estimated != nil {
-			sigmas[i] = math.Sqrt(d.estimated.channels[i].noise.variance)
+	if s.Temporal {
+		d.keepFrame(in)
+	}
+	if err := d.device.Wait(); err != nil {
+		return err
+	}
+	for i := range fields {
+		if f := &fields[i]; f.isCut() {
+			f.reset()
+			d.measure(f, s)
 		}
 	}
-	scale := 255 / float64(d.format.Max())
-	return scale * sigmas[0], scale * (sigmas[1] + sigmas[2]) / 2
+	return cmp.Or(d.device.Wait(), d.arena.Err())
+}
+
+func (d *Denoiser) denoiseField(f *field, s Settings) error {
+	// A repeated frame is no new evidence, but new settings still apply.
+	repeated, changed := f.hasTwins && d.last.changed[0] == 0, s.Sigma != d.lastSigma || s.Model != d.lastModel
+	if !repeated || changed {
+		d.estimate(f, s, changed)
+	}
+	if d.mapNoise(f); d.arena.Err() != nil {
+		return d.arena.Err()
+	}
+	for c := range f.active {
+		if s.Temporal && (!repeated || c.history.frames == 0) {
+			if err := d.accumulate(f, c); err != nil {
+				return err
+			}
+		}
+		in := c.filterInput()
+		if in.half.Absent() { // the luma comes first, and is then done with its half
+			if in.half = f.half.Cut(c.in.Size().Half()); c.component > 0 {
+				halve(d.device, in.half, c.in)
+			}
+		}
+		if err := d.filter.apply(c.out, in, s); err != nil {
+			return err
+		}
+	}
+	return nil
 }

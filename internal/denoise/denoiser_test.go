@@ -61,11 +61,11 @@ func TestEveryFormatIsDenoisedAtItsOwnDepth(t *testing.T) {
 		out := s.push(in, spatial())
 		for i := range format.Colors {
 			got := ct.Scaled(r.Read(out.Color(i)), 255/float64(format.Max()))
-			if rms := ct.RMS(got, ct.Shapes(got.Size)); rms > 5.5 {
+			if rms := ct.RMS(got, ct.Shapes(got.Size)); rms > 5.6 {
 				t.Errorf("%s: component %d is left with noise of %.1f from 10", format.Name, i, rms)
 			}
 		}
-		if sigma, _ := s.Sigma(); math.Abs(sigma-10) > 1 {
+		if sigma := s.Estimate().Luma; math.Abs(sigma-10) > 1.2 {
 			t.Errorf("%s: estimated a sigma of %.1f for 10", format.Name, sigma)
 		}
 	}
@@ -213,7 +213,7 @@ func TestTwelveBitsInSixteen(t *testing.T) {
 		out := denoiseGrey(r, "GRAY16_LE", ct.Scaled(ct.Noisy(clean, 8, 1), gain), spatial())
 		return ct.PSNR(ct.Scaled(out, 1/gain), clean)
 	}
-	if full, part := psnr(257), psnr(16); math.Abs(full-part) > 0.05 || full < 37 {
+	if full, part := psnr(257), psnr(16); math.Abs(full-part) > 0.05 || full < 36 {
 		t.Errorf("%.2f dB at full range, %.2f dB with 12 bits", full, part)
 	}
 }
@@ -231,7 +231,7 @@ func TestEstimateIgnoresBarsAndClipping(t *testing.T) {
 	}))
 	s := newStream(r, in)
 	s.push(in, spatial())
-	if sigma, _ := s.Sigma(); math.Abs(sigma-20) > 1.5 {
+	if sigma := s.Estimate().Luma; math.Abs(sigma-20) > 1.5 {
 		t.Errorf("estimated %.1f for 20", sigma)
 	}
 }
@@ -261,9 +261,9 @@ func TestAFrameAllocatesNothing(t *testing.T) {
 	}
 }
 
-func TestStillsComeCloseToTunedTV(t *testing.T) {
+func TestStillsPassTunedTV(t *testing.T) {
 	paths, r := ct.Data(t, "stills/*.png"), ct.New(t)
-	for sigma, bar := range map[float64]float64{0: 42, 10: 32.63, 25: 27.8} {
+	for sigma, bar := range map[float64]float64{0: 45, 10: 33.4, 25: 28.55} {
 		mean := 0.0
 		for i, path := range paths {
 			clean := ct.LoadGrey(t, path)

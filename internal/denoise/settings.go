@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/flow"
 	"github.com/mgvision/mgvision/internal/multigrid"
 )
 
@@ -26,14 +25,26 @@ const (
 	Gaussian Model = iota // the same at any brightness
 	Poisson               // white, with a variance that rises with the brightness
 	Speckle               // grains of a few pixels, with a variance in proportion to the brightness
+	Auto                  // whatever is measured: its grain, and how it follows the brightness
+)
+
+// Output is what a frame is made to show.
+type Output int
+
+// The outputs.
+const (
+	Video   Output = iota
+	Split          // the left half as it came
+	Removed        // what was taken out, enlarged about middle grey
 )
 
 // Settings say how to denoise a frame. They may change from one frame to the next.
 type Settings struct {
-	Strength       float64 // multiple of the weight that the noise calls for; 0 changes nothing
+	Strength       float64 // multiple of the noise to remove; 0 changes nothing
 	ChromaStrength float64 // further multiple for the colour components
 	Sigma          float64 // in 1/255 of full scale; negative estimates it
 	Model          Model
+	Output         Output
 	Temporal       bool
 	Preset         Preset
 	Smoother       compute.Smoother
@@ -42,7 +53,7 @@ type Settings struct {
 
 // Defaults returns the settings that suit most video.
 func Defaults() Settings {
-	return Settings{Strength: 1, ChromaStrength: 1, Sigma: -1, Temporal: true, Preset: Balanced, Cycles: -1}
+	return Settings{Strength: 1, ChromaStrength: 1, Sigma: -1, Model: Auto, Temporal: true, Preset: Balanced, Cycles: -1}
 }
 
 // epsilon is the ROF model's ε as a share of the weight that the noise calls for. Tying the two
@@ -59,8 +70,14 @@ var efforts = [...]struct {
 	cycles       int // with coarse grids, at a strength of 1
 }{
 	Fast:     {fineStrength: 2, fineSweeps: 3, meanSweeps: 2, cycles: 0},
-	Balanced: {fineStrength: 1.5, fineSweeps: 5, meanSweeps: 3, cycles: 1},
+	Balanced: {fineStrength: 1.5, fineSweeps: 3, meanSweeps: 2, cycles: 1},
 	Best:     {fineStrength: 0, cycles: 3},
+}
+
+// piloted reports whether the luma's filter gets a pilot. The fast preset does without, unless the solver was
+// asked for.
+func (s Settings) piloted() bool {
+	return s.Preset != Fast || s.Cycles > 0 || s.Smoother != compute.RedBlack
 }
 
 // plan is how one plane is solved.
@@ -90,24 +107,6 @@ func (s Settings) plan(strength float64, size compute.Size, onMean bool) plan {
 	}
 	if s.Cycles > 0 {
 		p.cycles = s.Cycles
-	}
-	return p
-}
-
-// flowPlan chooses the work on the motion of a plane. Noise hides finer motion than half the resolution
-// shows, so that is the most, and larger planes get a coarser level still.
-func (s Settings) flowPlan(size compute.Size) flow.Plan {
-	p := flow.Defaults().Plan(size)
-	p.Finest, p.Warps, p.Search, p.Exhaustive = 1, [4]int{1, 3, 4, 6}, 3, math.MaxInt
-	p.GradientWeight, p.Smoothness = 1.3, 0.6 // a close match of the pictures counts more than the true motion
-	if s.Preset == Best {
-		p.Warps, p.Search = [4]int{3, 4, 8, 10}, 2
-	}
-	for size.Area()>>(2*p.Finest) > [...]int{Fast: 60_000, Balanced: 240_000, Best: 2_100_000}[s.Preset] {
-		p.Finest++
-	}
-	if size.Area()>>(2*p.Finest) <= 60_000 {
-		p.Warps[0]++
 	}
 	return p
 }

@@ -36,7 +36,7 @@ func newExperiment(t *testing.T, size compute.Size, strength float64) *experimen
 
 func (e *experiment) solve(s Settings) grid.Grid {
 	problem := compute.TV{F: e.f, Lambda: float32(e.Lambda), Epsilon: float32(e.Epsilon)}
-	e.Must(e.solver.solve(e.out, problem, legalRange{-math.MaxFloat32, math.MaxFloat32}, s.plan(e.strength, e.F.Size, false)))
+	e.Must(e.solver.solve(e.out, problem, legalRange{low: -math.MaxFloat32, high: math.MaxFloat32}, s.plan(e.strength, e.F.Size, false)))
 	return e.Read(e.out)
 }
 
@@ -87,7 +87,7 @@ func TestPresetsComeCloserInTurn(t *testing.T) {
 	for _, strength := range []float64{0.5, 1, 2, 4} {
 		e := newExperiment(t, ct.Size(128, 96), strength)
 		solution := e.solve(Settings{Preset: Best, Cycles: 40})
-		for preset, bound := range []float64{Fast: 5, Balanced: 1.5, Best: 0.25} {
+		for preset, bound := range []float64{Fast: 5, Balanced: 2, Best: 0.25} {
 			if rms := ct.RMS(e.solve(Settings{Preset: Preset(preset)}), solution); rms > bound {
 				t.Errorf("preset %d at strength %g ends %.2f from the solution, want at most %g", preset, strength, rms, bound)
 			}

@@ -18,8 +18,7 @@ func play(t *testing.T, s Settings, pictures []grid.Grid) (out []grid.Grid, sigm
 	stream := newStream(r, r.Grey("GRAY8", pictures[0]))
 	for _, picture := range pictures {
 		out = append(out, r.Read(stream.push(r.Grey("GRAY8", picture), s).Color(0)))
-		sigma, _ := stream.Sigma()
-		sigmas = append(sigmas, sigma)
+		sigmas = append(sigmas, stream.Estimate().Luma)
 	}
 	return out, sigmas
 }
@@ -186,10 +185,11 @@ func TestEachModelSuitsItsNoise(t *testing.T) {
 						return gain * (clean.At(x, y) + math.Sqrt(clean.At(x, y))*noise)
 					})), s)
 				}
-				sigma, _ = stream.Sigma()
+				sigma = stream.Estimate().Luma
 				return ct.PSNR(ct.Scaled(r.Read(stream.out.Color(0)), 1/gain), clean), sigma * float64(stream.format.Max()) / 255 / gain
 			}
 			s := Defaults()
+			s.Model = Gaussian
 			gaussian, _ := psnr(s, 1)
 			s.Model = model
 			still, sigma := psnr(s, 1)
@@ -215,7 +215,7 @@ func TestModelsLeaveBlankAndTinyPicturesAlone(t *testing.T) {
 }
 
 func TestClipsBeatEveryTunedPeer(t *testing.T) {
-	for name, bars := range map[string]map[float64]float64{"foreman": {10: 34.7, 25: 30}, "walk": {10: 33.06, 25: 27.9}} {
+	for name, bars := range map[string]map[float64]float64{"foreman": {10: 35.25, 25: 30.6}, "walk": {10: 33.45, 25: 28.6}} {
 		paths := ct.Data(t, "clips/"+name+"/*.png")
 		clean := film(10, func(n int) grid.Grid { return ct.LoadGrey(t, paths[n]) })
 		for sigma, bar := range bars {

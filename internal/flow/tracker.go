@@ -78,7 +78,7 @@ func (t *Tracker) Push(frame *compute.Frame, s Settings) error {
 	}
 
 	t.device.SurveyNoise(compute.NoiseSurvey{
-		In: luma, Spacing: compute.SurveySpacing(luma.Size(), 256), Tally: t.tally, Out: t.noise, Sigma: -1,
+		In: luma, Spacing: compute.SurveySpacing(luma.Size(), 256), Tally: t.tally, Out: t.noise,
 	})
 	field, err := v.solver.Solve(v.previous, v.next, t.noise, plan)
 	if err != nil {

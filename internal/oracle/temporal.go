@@ -2,61 +2,114 @@ package oracle
 
 import (
 	"math"
+	"slices"
 
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/grid"
 )
 
-// readMotion returns the vector at a place on the plane, in its samples.
-func (d *Device) readMotion(m compute.Motion) func(x, y float64) (u, v float64) {
-	w, sx, sy := d.readField(m.Vectors), float64(m.ScaleX), float64(m.ScaleY)
-	return func(x, y float64) (u, v float64) {
-		x, y = (x+0.5)*sx-0.5, (y+0.5)*sy-0.5
-		return w[0].Bilinear(x, y) / sx, w[1].Bilinear(x, y) / sy
-	}
+// readMotion returns the vectors of a plane's blocks, which are zero if absent.
+func (d *Device) readMotion(m compute.Vectors, size compute.Size) field {
+	return field{d.readOr(m.U, size.Blocks(), 0), d.readOr(m.V, size.Blocks(), 0)}
 }
 
-func shade(s compute.Shading, level float64) float64 {
-	return max(float64(s.Slope)*level+float64(s.Base), 0.1)
+func spline36(distance float64) float64 {
+	whole, t := math.Modf(math.Abs(distance))
+	c := [...][4]float64{{247, -453, -3, 209}, {-114, 270, -156, 0}, {19, -45, 26, 0}, {}}[int(whole)]
+	return (((c[0]*t+c[1])*t+c[2])*t + c[3]) / 209
+}
+
+func splineAt(g grid.Grid, x, y float64) (sum float64) {
+	left, top := int(math.Floor(x))-2, int(math.Floor(y))-2
+	for j := top; j < top+6; j++ {
+		row := 0.0
+		for i := left; i < left+6; i++ {
+			row += spline36(x-float64(i)) * g.Nearest(i, j)
+		}
+		sum += spline36(y-float64(j)) * row
+	}
+	return sum
+}
+
+// pool returns a measure of the samples of each square of that side, for that many squares.
+func pool(g grid.Grid, squares compute.Size, side int, measure func([]float64) float64) grid.Grid {
+	return grid.Tabulate(squares, func(x, y int) float64 {
+		return measure(grid.Tabulate(compute.Size{Width: side, Height: side}, func(i, j int) float64 {
+			return g.Nearest(side*x+i, side*y+j)
+		}).Values)
+	})
+}
+
+func meanSquare(values []float64) (sum float64) {
+	for _, value := range values {
+		sum += square(value) / float64(len(values))
+	}
+	return sum
+}
+
+// compareBlocks returns a frame's difference from its moved history over whole blocks, and the vectors that
+// were followed.
+func compareBlocks(job compute.Accumulation, f, history grid.Grid, motion field) (grid.Grid, field) {
+	const side = compute.MotionBlock
+	blocks := f.Blocks()
+	subtract := func(w field) grid.Grid {
+		return grid.Tabulate(compute.Size{Width: side * blocks.Width, Height: side * blocks.Height}, func(x, y int) float64 {
+			moved := splineAt(history, float64(x)+w[0].At(x/side, y/side), float64(y)+w[1].At(x/side, y/side))
+			return f.Nearest(x, y) - float64(job.Gain)*moved - float64(job.Offset)
+		})
+	}
+	moved, unmoved := pool(subtract(motion), blocks, side, meanSquare), pool(subtract(field{}), blocks, side, meanSquare)
+	keep := func(x, y int, component float64) float64 {
+		length := math.Hypot(motion[0].At(x, y), motion[1].At(x, y))
+		if length <= float64(job.Still) || moved.At(x, y)*(0.82+0.056/(0.2+square(length))) >= unmoved.At(x, y) {
+			return 0
+		}
+		return component
+	}
+	followed := field{motion[0].Map(keep), motion[1].Map(keep)}
+	return subtract(followed), followed
 }
 
 // Accumulate implements compute.TemporalOps.
 func (d *Device) Accumulate(job compute.Accumulation) {
-	f, old, counts, motion := d.read(job.F), d.read(job.Mean), d.read(job.Count), d.readMotion(job.Motion)
-	frames, wary := d.read(job.Count), d.read(job.Count)
-	down := d.read(job.V)
-	moved := grid.Tabulate(f.Size, func(x, y int) float64 {
-		u, v := motion(float64(x), float64(y))
-		share := min(max(square(math.Hypot(u*float64(job.ScaleX), v*float64(job.ScaleY))/float64(job.Still))-1, 0), 1)
-		beside, _ := motion(float64(x+1), float64(y))
-		row := math.Floor(max((float64(y)+0.5)*float64(job.ScaleY)-0.5, 0))
-		column := (float64(x)+0.5)*float64(job.ScaleX) - 0.5
-		strain := math.Abs(beside-u) + math.Abs(down.Bilinear(column, row+1)-down.Bilinear(column, row))
-		wary.Set(x, y, max(share, float64(job.Unrest))+4*min(max(strain-0.03, 0), 0.4))
-		u, v = share*u, share*v
-		n := max(counts.At(x+int(math.RoundToEven(u)), y+int(math.RoundToEven(v)))-compute.CountBase, 0) / compute.CountStep
-		frames.Set(x, y, 1/(1/n+0.05*min(u*u+v*v, 1)))
-		return float64(job.Gain)*old.Cubic(float64(x)+u, float64(y)+v) + float64(job.Offset)
-	})
-	difference := f.Map(func(x, y int, value float64) float64 { return value - moved.At(x, y) })
-	squares, grain := difference.Map(func(_, _ int, value float64) float64 { return value * value }), float64(job.Grain)
-	d.write(job.OutMean, moved.Map(func(x, y int, mean float64) float64 {
-		n, bias := frames.At(x, y), filter(difference, x-2, y-2, 0.2, 0.2, 0.2, 0.2, 0.2)
-		variance, expected := float64(job.Variance)*shade(job.Shading, mean+bias), 1+1/max(n, 1)
-		spread := filter(squares, x-2, y-2, 0.2, 0.2, 0.2, 0.2, 0.2) / variance
-		calm := 1 - wary.At(x, y)
-		excess := 1.5*max(spread-(0.85+0.3*grain+0.7*calm)*expected, 0) + 5*max(bias*bias/(variance*grain)-(3+7*calm)*expected/25, 0)
-		n = min(1/(1/n+8*excess*excess/(excess+3)), float64(job.MostFrames)-1)
-		counts.Set(x, y, compute.CountBase+compute.CountStep*max(n+min(8*spread, 1), 1))
-		return keepLegal((n*mean+f.At(x, y))/(n+1), f.At(x, y), job.Low, job.High)
-	}))
-	d.write(job.OutCount, counts)
-}
+	const side = compute.CellSide
+	f, counts := d.read(job.F), d.read(job.Count)
+	cells, motion := f.Cells(), d.readMotion(job.Motion, f.Size)
+	difference, followed := compareBlocks(job, f, d.read(job.Mean), motion)
+	shading := d.readOr(job.Shading, cells, 1)
+	sigma := shading.Map(func(_, _ int, value float64) float64 { return math.Sqrt(value * float64(job.Variance)) })
+	means := pool(difference, cells, side, mean).Map(func(x, y int, value float64) float64 { return value / sigma.At(x, y) })
+	squares := pool(difference, cells, side, meanSquare).Map(func(x, y int, value float64) float64 { return value / square(sigma.At(x, y)) })
 
-// Weigh implements compute.TemporalOps.
-func (d *Device) Weigh(job compute.Weighing) {
-	count := d.readOr(job.Count, job.Out.Size(), 1)
-	d.write(job.Out, d.read(job.Level).Map(func(x, y int, level float64) float64 {
-		return count.At(x, y) / math.Sqrt(shade(job.Shading, level))
+	kept := grid.Tabulate(cells, func(x, y int) float64 {
+		u, v, moving, strain := followed[0].At(x/2, y/2), followed[1].At(x/2, y/2), 0.0, 0.0
+		if u != 0 || v != 0 {
+			moving = 1
+		}
+		for _, w := range motion {
+			strain += math.Abs(w.Nearest(x/2+1, y/2)-w.Nearest(x/2-1, y/2)) + math.Abs(w.Nearest(x/2, y/2+1)-w.Nearest(x/2, y/2-1))
+		}
+		torn, n := 0.24*min(max(strain-0.4, 0), 4), counts.At(x+int(math.RoundToEven(u/side)), y+int(math.RoundToEven(v/side)))
+		expected := 1 + 1/max(n, 1)
+		chance := expected * max(1-max(0.85*moving, float64(job.GlobalChange))-torn, 0)
+		scatter := float64(job.Scatter) * chance
+		excess := max(filter(squares, x-1, y-1, 0.25, 0.5, 0.25)-expected-scatter/4, squares.At(x, y)-expected-3*scatter, 0) +
+			3*max(square(filter(means, x-1, y-1, 0.25, 0.5, 0.25))/float64(job.Grain)-chance/40, 0)
+		return min(1/(1/n+excess+0.7*square(excess)+0.05*moving+torn), float64(job.MaxFrames)-1)
+	})
+	joined := f.Map(func(x, y int, value float64) float64 {
+		n := kept.At(x/side, y/side)
+		return keepLegal(value-n/(n+1)*difference.At(x, y), value, job.Low, job.High)
+	})
+	counts = kept.Map(func(x, y int, n float64) float64 { return max(n+min(8*squares.At(x, y), 1), 1) })
+	spans := pool(f, cells, side, func(values []float64) float64 { return slices.Max(values) - slices.Min(values) })
+	d.write(job.OutMean, joined)
+	d.write(job.OutHalf, pool(joined, f.Half(), 2, mean))
+	d.write(job.OutCount, counts)
+	d.write(job.OutVariance, counts.Map(func(x, y int, n float64) float64 {
+		if span := spans.At(x, y); squares.At(x, y) < 0.02 && (span == 0 || span > float64(job.GraphicSpan)) {
+			n *= 1000
+		}
+		return shading.At(x, y) / n
 	}))
 }

@@ -15,11 +15,11 @@ type TV struct {
 
 // ReadTV returns the problem that a job poses.
 func (d *Device) ReadTV(tv compute.TV) TV {
-	unit := 1.0
-	if tv.Unit != 0 {
-		unit = max(d.float(tv.Unit), 1e-6)
-	}
-	return TV{d.read(tv.F), d.readOr(tv.W, tv.F.Size(), 1), unit * float64(tv.Lambda), unit * float64(tv.Epsilon)}
+	f, variance := d.read(tv.F), d.readOr(tv.Variance, tv.F.Size().Cells(), 1)
+	weights := f.Map(func(x, y int, _ float64) float64 {
+		return 1 / math.Sqrt(variance.At(x/compute.CellSide, y/compute.CellSide))
+	})
+	return TV{f, weights, float64(tv.Lambda), float64(tv.Epsilon)}
 }
 
 // weight returns a·w at a sample.

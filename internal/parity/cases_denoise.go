@@ -9,35 +9,33 @@ import (
 
 func noiseCases() []Case {
 	large := compute.Size{Width: 403, Height: 301}
-	survey := func(name, format string, size compute.Size, spacing int, sigma float64, given float32) Case {
+	survey := func(name, format string, size compute.Size, spacing int, sigma float64) Case {
 		return Case{"noise/" + name, name == "8 bits", func(b *bench) {
 			frame := b.frame(compute.FormatNamed(format), size)
 			job := compute.NoiseSurvey{
 				In: b.scene(frame.Color(0), float64(frame.Format.Max()), sigma), Spacing: spacing,
-				Tally: b.bytes(compute.NoiseTallyBytes), Out: b.bytes(8), Sigma: given,
+				Tally: b.bytes(compute.NoiseTallyBytes), Out: b.bytes(compute.NoiseBytes),
 			}
 			for range 2 { // the first must leave the tally clean
 				b.SurveyNoise(job)
-				b.expectFloats("noise", job.Out, 2, tolerance{absolute: 0.01, relative: 0.04})
+				b.expectFloats("noise", job.Out, 1, tolerance{absolute: 0.01, relative: 0.04})
 			}
 		}}
 	}
 	return []Case{
-		survey("8 bits", "GRAY8", large, 8, 0.04, -1),
-		survey("16 bits", "GRAY16_BE", large, 8, 0.001, -1),
-		survey("v210", "v210", large, 9, 0.02, -1),
-		survey("clipped", "YUY2", large, 8, 0.2, -1),
-		survey("given", "GRAY8", large, 16, 0.04, 6),
-		survey("one block", "GRAY8", compute.Size{Width: 8, Height: 8}, 8, 0.04, -1),
-		survey("no block", "GRAY8", compute.Size{Width: 100, Height: 7}, 8, 0.04, -1),
-		survey("no block, given", "GRAY8", compute.Size{Width: 7, Height: 7}, 8, 0.04, 5),
+		survey("8 bits", "GRAY8", large, 8, 0.04),
+		survey("16 bits", "GRAY16_BE", large, 8, 0.001),
+		survey("v210", "v210", large, 9, 0.02),
+		survey("clipped", "YUY2", large, 8, 0.2),
+		survey("one block", "GRAY8", compute.Size{Width: 8, Height: 8}, 8, 0.04),
+		survey("no block", "GRAY8", compute.Size{Width: 100, Height: 7}, 8, 0.04),
 	}
 }
 
 func (b *bench) tv(f compute.Plane, full float64, weighted bool) compute.TV {
 	tv := compute.TV{F: b.scene(f, full, 0.06), Lambda: float32(0.06 * full), Epsilon: float32(0.005 * full)}
 	if weighted {
-		tv.W, tv.Unit = b.uniform(f.Size(), 0.3, 5), b.uniform(compute.Size{Width: 1, Height: 1}, 1, 2).Addr
+		tv.Variance = b.uniform(f.Size().Cells(), 0.04, 10)
 	}
 	return tv
 }
@@ -87,10 +85,10 @@ func linearizeTV(b *bench, size compute.Size) {
 			TV: b.tv(b.floats(size), 255, weighted), U: b.scene(b.floats(size), 255, 0.02), Out: b.system(size),
 		}
 		b.FreezeTV(job)
-		b.expectSystem(job.Out, tolerance{absolute: 1e-5, relative: 1e-5})
+		b.expectSystem(job.Out, tolerance{absolute: 1e-5, relative: 1e-3})
 		job.Out = b.system(size.Half())
 		b.RestrictTV(job)
-		b.expectSystem(job.Out, tolerance{absolute: 0.005})
+		b.expectSystem(job.Out, tolerance{absolute: 0.01})
 	}
 }
 

@@ -1,47 +1,69 @@
 package parity
 
-import "github.com/mgvision/mgvision/internal/compute"
+import (
+	"math"
+
+	"github.com/mgvision/mgvision/internal/compute"
+)
 
 func temporalCases() []Case {
 	var cases []Case
 	for _, size := range sizes {
-		cases = append(cases, sized("accumulate", size, accumulate), sized("blocks", size, blocks), sized("changed", size, changed))
+		cases = append(cases, sized("accumulate", size, accumulate), sized("blocks", size, blocks), sized("changed", size, changed),
+			sized("map-noise", size, mapNoise), sized("halve-boxes", size, halveBoxes))
 	}
 	return cases
 }
 
-// motion is that of pair at a quarter of the scale, but nearly still at the top, and rough in places.
-func (b *bench) motion(size compute.Size) compute.Motion {
+// motion is that of pair, but nearly still at the top, and rough or far off the plane in places.
+func (b *bench) motion(size compute.Size) compute.Vectors {
 	component := func(mean float64) compute.Plane {
-		return b.fill(b.floats(size.Half().Half()), func(x, y int) float64 {
-			if y%20 == 9 && x%12 < 2 {
-				return 3 * b.random.NormFloat64()
+		return b.fill(b.floats(size.Blocks()), func(x, y int) float64 {
+			if y%5 == 4 && x%6 < 2 {
+				return 12 * math.Pow(b.random.NormFloat64(), 3)
 			}
-			return min(float64(y/3), 1)*mean + 0.03*b.random.NormFloat64()
+			return min(float64(y+x/40), 1)*mean + 0.1*b.random.NormFloat64()
 		})
 	}
-	return compute.Motion{Vectors: compute.Vectors{U: component(2.3 / 4), V: component(-1.4 / 4)}, ScaleX: 0.25, ScaleY: 0.25}
+	return compute.Vectors{U: component(2.3), V: component(-1.4)}
 }
 
 func accumulate(b *bench, size compute.Size) {
-	p, grey, f := b.pair(size), compute.FormatNamed("GRAY8"), b.frame(compute.FormatNamed("YUY2"), size)
-	count, outCount := b.frame(grey, size), b.frame(grey, size)
+	p, f, cells := b.pair(size), b.frame(compute.FormatNamed("YUY2"), size), size.Cells()
 	b.Mix(compute.Convert(f.Color(0), p.From))
 	job := compute.Accumulation{
-		F: f.Color(0), Mean: p.To, Count: count.Color(0), OutMean: b.floats(size), OutCount: outCount.Color(0),
-		Motion: b.motion(size), Shading: compute.Shading{Slope: 0.01, Base: -0.5},
-		Gain: 1.25, Offset: 0.5, Variance: 9, Grain: 1.5, Unrest: 0.2, Still: 0.05, MostFrames: 12, Low: 70, High: 170,
+		F: f.Color(0), Mean: p.To, Count: b.uniform(cells, 1, 20), Shading: b.uniform(cells, 0.3, 3), Motion: b.motion(size),
+		OutMean: b.floats(size), OutHalf: b.floats(size.Half()), OutCount: b.floats(cells), OutVariance: b.floats(cells),
+		Gain: 1.25, Offset: 0.5, Variance: 9, Grain: 1.5, Scatter: 1.2, GlobalChange: 0.2, Still: 0.15, GraphicSpan: 30, MaxFrames: 12, Low: 70, High: 170,
 	}
-	chroma := job // of 4:2:2
-	chroma.ScaleX, chroma.Shading = 0.5, compute.Shading{Base: 0.8}
-	for _, job := range []compute.Accumulation{job, chroma} {
+	repeat := job // of a picture with flat cells, and others of every contrast
+	repeat.Mean = b.fill(b.floats(size), func(x, y int) float64 { return float64(x / 4 % 5 * 11 * (y % 2)) })
+	repeat.F, repeat.Shading, repeat.Motion, repeat.Gain, repeat.Offset = repeat.Mean, compute.Plane{}, compute.Vectors{}, 1, 0.25
+	for _, job := range []compute.Accumulation{job, repeat} {
 		b.Accumulate(job)
-		b.expect("mean", job.OutMean, tolerance{absolute: 0.05, outliers: 1e-3}) // a rounded vector may fall either way
-		b.expect("count", job.OutCount, tolerance{absolute: 1, outliers: 1e-3})
+		const undecided = 3e-3 // a block may fit as well with its vector as without
+		b.expect("mean", job.OutMean, tolerance{absolute: 0.03, outliers: undecided})
+		b.expect("half", job.OutHalf, tolerance{absolute: 0.03, outliers: undecided})
+		b.expect("count", job.OutCount, tolerance{relative: 0.02, outliers: undecided})
+		b.expect("variance", job.OutVariance, tolerance{relative: 0.02, outliers: undecided})
 	}
-	for _, count := range []compute.Plane{{}, job.Count} {
-		b.Weigh(compute.Weighing{Out: job.OutMean, Level: p.From, Count: count, Shading: job.Shading})
-		b.expect("weight", job.OutMean, tolerance{relative: 1e-3})
+}
+
+func mapNoise(b *bench, size compute.Size) {
+	job := compute.NoiseMap{Out: b.floats(size), Level: b.uniform(size, -50, 1100), FullScale: 1023}
+	for i := range job.Curve {
+		job.Curve[i] = 0.1 + b.random.Float32()
+	}
+	b.MapNoise(job)
+	b.expect("variance", job.Out, tolerance{absolute: 0.01})
+}
+
+func halveBoxes(b *bench, size compute.Size) {
+	grey := b.frame(compute.FormatNamed("GRAY8"), size)
+	for _, in := range []compute.Plane{grey.Color(0), b.uniform(size, -9, 9)} {
+		job := compute.Halving{Out: b.floats(size.Half()), In: in, Gain: 0.5}
+		b.Halve(job)
+		b.expect("half", job.Out, tolerance{absolute: 1e-4})
 	}
 }
 

@@ -6,7 +6,6 @@ package scene
 import (
 	"errors"
 	"math"
-	"math/rand/v2"
 
 	"github.com/mgvision/mgvision/internal/picture"
 )
@@ -100,18 +99,6 @@ func (s *Scene) EndpointError(n int, field []float32) (float64, error) {
 		sum += math.Hypot(miss.X, miss.Y)
 	}
 	return sum / float64(pixels), nil
-}
-
-// AddNoise adds Gaussian noise, of deviation sigma in 8-bit levels, to a GRAY8
-// or RGB picture. The same seed gives the same noise.
-func AddNoise(p *picture.Picture, sigma float64, seed int) {
-	random := rand.New(rand.NewPCG(uint64(seed), 0))
-	for y := range p.Height {
-		row := p.Row(y)
-		for i, v := range row {
-			row[i] = toByte(float32(v) + float32(sigma*random.NormFloat64()))
-		}
-	}
 }
 
 // PSNR compares two 8-bit pictures, in decibels. Equal pictures give +Inf.

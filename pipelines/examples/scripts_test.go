@@ -79,12 +79,9 @@ func TestCompare(t *testing.T) {
 	t.Setenv("WIDTH", "320")
 	t.Setenv("HEIGHT", "240")
 	run(t, "./compare.sh")
-	// On a busy machine, the view may start before the denoised half does.
 	view := gsttest.Parse(t, fmt.Sprintf("filesrc location=%q ! decodebin", out)+toTest+" max-buffers=1").Start()
-	for {
-		if f := view.Pull(); f.Width == 320 && grain(f, 50) > 4 && grain(f, 170) < grain(f, 50)/2 {
-			return
-		}
+	if f := view.Pull(); f.Width != 320 || grain(f, 50) < 4 || grain(f, 170) > grain(f, 50)/2 {
+		t.Errorf("a width of %d, with grain of %.1f on the left and %.1f on the right", f.Width, grain(f, 50), grain(f, 170))
 	}
 }
 
