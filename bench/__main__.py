@@ -7,9 +7,9 @@ from pathlib import Path
 
 import cv2
 
-from . import denoising, elements, flow, machine, matching, papers, report, scaling
+from . import denoising, elements, flow, machine, matching, papers, realnoise, report, scaling
 
-PARTS = ("denoise", "flow", "match", "scaling", "papers")
+PARTS = ("real", "denoise", "flow", "match", "scaling", "papers")
 
 
 def arguments() -> argparse.Namespace:
@@ -24,7 +24,7 @@ def arguments() -> argparse.Namespace:
         help="the public data, which adds to the made-up footage (default: $MGVISION_DATA)",
     )
     options = parser.parse_args()
-    for folder in ("clips", "flow/middlebury", "flow/yosemite") if options.data else ():
+    for folder in ("clips", "flow/middlebury", "flow/yosemite", "realnoise") if options.data else ():
         if not (options.data / folder).is_dir():
             parser.error(f"{options.data} has no folder {folder}")
     return options
@@ -47,6 +47,11 @@ def main() -> None:
         f"{machine.processor()}, {machine.CORES} cores, copying {bandwidth / 1e9:.1f} GB/s (read plus written); "
         f"{elements.version()}, FFmpeg {denoising.ffmpeg_version()}, OpenCV {cv2.__version__}."
     )
+    if "real" in parts and options.data:
+        show(realnoise.compare_stills(options.data))
+        show(realnoise.compare_video(options.data))
+    elif "real" in parts:
+        show("Real noise is left out, since MGVISION_DATA names no folder of public data.")
     for name, compare in (("denoise", denoising.compare), ("flow", flow.compare)):
         if name in parts:
             comparisons.append(compare(options.data))

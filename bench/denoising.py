@@ -23,12 +23,29 @@ def ffmpeg_version() -> str:
     return subprocess.run(["ffmpeg", "-version"], capture_output=True, text=True, check=True).stdout.split()[2]
 
 
-def ffmpeg(video: Video, graph: str, muxer: str, *options: str) -> subprocess.CompletedProcess[bytes]:
-    layout = ["-f", "rawvideo", "-pix_fmt", "gray" if video.format == "GRAY8" else "yuv420p"]
+def ffmpeg(
+    video: Video, graph: str, muxer: str, *options: str, encoder: str = ""
+) -> subprocess.CompletedProcess[bytes]:
+    layout = ["-f", "rawvideo", "-pix_fmt", {"GRAY8": "gray", "I420": "yuv420p", "RGB": "rgb24"}[video.format]]
+    if video.format == "RGB":  # as mgdenoise does; the filters do worse on red, green and blue
+        graph = graph if "rgb24" in graph else f"format=yuvj444p,{graph}"
     with tempfile.NamedTemporaryFile() as raw:
         np.stack(video.frames).tofile(raw.name)
         source = [*layout, "-s", f"{video.width}x{video.height}", "-i", raw.name]
-        command = ["ffmpeg", "-nostdin", "-hide_banner", *options, *source, "-vf", graph, *layout, "-f", muxer, "-"]
+        command = [
+            "ffmpeg",
+            "-nostdin",
+            "-hide_banner",
+            *options,
+            *source,
+            "-vf",
+            graph,
+            *layout,
+            *encoder.split(),
+            "-f",
+            muxer,
+            "-",
+        ]
         done = subprocess.run(command, capture_output=True)
     if done.returncode:
         raise elements.Failure(f"ffmpeg -vf {graph}: {done.stderr.decode().strip()}")
@@ -74,7 +91,10 @@ class NonLocalMeans:
     frames: int
     guess: tuple[float, ...] = (1,)
 
-    def one(self, frames: list[Picture], index: int, strength: float) -> Picture:
+    def one(self, frames: list[Picture], index: int, strength: float, colour: float = 0) -> Picture:
+        if frames[index].ndim == 3:
+            bgr = cv2.fastNlMeansDenoisingColored(frames[index][..., ::-1].copy(), None, strength, colour, 5, 11)
+            return np.asarray(bgr[..., ::-1], np.uint8)
         reach = min(self.frames // 2, index, len(frames) - 1 - index)
         if not reach:
             return np.asarray(cv2.fastNlMeansDenoising(frames[index], None, strength, 5, 11))

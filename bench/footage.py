@@ -19,7 +19,7 @@ Size = tuple[int, int]  # width and height
 class Video:
     """Frames whose rows need no padding. I420 has its chroma in further rows."""
 
-    format: Literal["GRAY8", "I420", "RGBA"]
+    format: Literal["GRAY8", "I420", "RGB", "RGBA"]
     frames: list[Picture]
 
     @property
@@ -155,6 +155,13 @@ def timed_video(size: Size) -> Video:
 
 def read(path: Path) -> Picture:
     return np.asarray(cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2GRAY), np.uint8)
+
+
+def read_video(path: Path) -> list[Picture]:
+    capture, frames = cv2.VideoCapture(str(path)), []
+    while (frame := capture.read()[1]) is not None:
+        frames.append(np.asarray(cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY), np.uint8))
+    return frames
 
 
 def clips(data: Path | None) -> dict[str, list[Picture]]:

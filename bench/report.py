@@ -34,10 +34,14 @@ class Comparison:
         best = (np.max if self.higher_is_better else np.min)([entry.scores for entry in entries], axis=0)
         rows = [
             [f"`{entry.name}`" if entry in self.ours else entry.name, number(entry.milliseconds)]
-            + [f"**{s:.2f}**" if s == top else f"{s:.2f}" for s, top in zip(entry.scores, best, strict=True)]
+            + [score(s, top) for s, top in zip(entry.scores, best, strict=True)]
             for entry in entries
         ]
         return f"## {self.title}: {self.measure}\n\n" + table(["Method", "1080p, ms", *self.cases], rows)
+
+
+def score(value: float, best: float) -> str:
+    return f"**{value:.2f}**" if value == best else f"{value:.2f}"
 
 
 def number(milliseconds: float) -> str:
@@ -65,8 +69,8 @@ def label(axes: Axes, points: list[Point]) -> None:
         (-6, 0, "right", "center"),
     ]
     taken = [Bbox.from_bounds(*(axes.transData.transform(point[1:]) - 4), 8, 8) for point in points]
-    for name, time, score in points:
-        text = axes.annotate(name, (time, score), (0, 0), textcoords="offset points", fontsize=8)
+    for name, time, quality in points:
+        text = axes.annotate(name, (time, quality), (0, 0), textcoords="offset points", fontsize=8)
         for right, up, across, down in sides:
             text.set(position=(right, up), horizontalalignment=across, verticalalignment=down)
             if not text.get_window_extent().count_overlaps(taken):

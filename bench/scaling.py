@@ -10,7 +10,7 @@ SIZES = {"360p": (640, 360), "720p": (1280, 720), "1080p": (1920, 1080), "4K": (
 
 # The bytes that must move for each pixel of I420, not counting any intermediate result.
 FILTER_BYTES = 1.5 * 2  # a frame in and out
-HISTORY_BYTES = 1.5 * 2 * 5  # a float32 mean and its count, in and out
+HISTORY_BYTES = 1.5 * 2 * 4.25  # a float32 mean and its count for each 16 samples, in and out
 HQDN3D_BYTES = 1.5 * 2 * 2  # its 16-bit history, in and out
 FLOW_BYTES = 2 + 8  # two lumas in, vectors out
 

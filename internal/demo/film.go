@@ -9,7 +9,7 @@ import (
 
 const (
 	sceneWidth, sceneHeight = 640, 360
-	sceneNoise              = 16 // standard deviation in the dark middle tones, in 8-bit levels
+	sceneNoise              = 12 // standard deviation in the dark middle tones, in 8-bit levels
 )
 
 // filmScene writes the made-up scene, with noise, to an uncompressed video, so

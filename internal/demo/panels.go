@@ -3,6 +3,7 @@ package demo
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/mgvision/mgvision/elements"
 	"github.com/mgvision/mgvision/internal/media"
@@ -53,7 +54,7 @@ func labelAndPan(frame media.Frame) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	pan := fmt.Sprintf("pan %+.1f, %+.1f px", flow.GlobalX, flow.GlobalY)
+	pan := strings.ReplaceAll(fmt.Sprintf("pan %+.1f, %+.1f px", flow.GlobalX, flow.GlobalY), "-0.0", "+0.0")
 	if flow.SceneCut {
 		pan = "scene cut"
 	}

@@ -151,7 +151,7 @@ func (d *Denoiser) analyze(fields []field, in *compute.Frame, s Settings) error 
 		return err
 	}
 	for i := range fields {
-		if f := &fields[i]; f.isCut() {
+		if f := &fields[i]; f.isCut() || d.repeats(f) && d.changesEstimate(s) {
 			f.reset()
 			d.measure(f, s)
 		}
@@ -159,11 +159,18 @@ func (d *Denoiser) analyze(fields []field, in *compute.Frame, s Settings) error 
 	return cmp.Or(d.device.Wait(), d.arena.Err())
 }
 
+// repeats reports whether a field is the same as in the last frame, and so is no new evidence.
+func (d *Denoiser) repeats(f *field) bool { return f.hasTwins && d.last.changed[0] == 0 }
+
+// changesEstimate reports whether the settings ask for another estimate than the last frame's did.
+func (d *Denoiser) changesEstimate(s Settings) bool {
+	return s.Sigma != d.lastSigma || s.Model != d.lastModel
+}
+
 func (d *Denoiser) denoiseField(f *field, s Settings) error {
-	// A repeated frame is no new evidence, but new settings still apply.
-	repeated, changed := f.hasTwins && d.last.changed[0] == 0, s.Sigma != d.lastSigma || s.Model != d.lastModel
-	if !repeated || changed {
-		d.estimate(f, s, changed)
+	repeated := d.repeats(f)
+	if !repeated {
+		d.estimate(f, s, d.changesEstimate(s))
 	}
 	if d.mapNoise(f); d.arena.Err() != nil {
 		return d.arena.Err()
@@ -175,7 +182,7 @@ func (d *Denoiser) denoiseField(f *field, s Settings) error {
 			}
 		}
 		in := c.filterInput()
-		if in.half.Absent() { // the luma comes first, and is then done with its half
+		if in.spare = f.half; in.half.Absent() { // the luma comes first, and is then done with its half
 			if in.half = f.half.Cut(c.in.Size().Half()); c.component > 0 {
 				halve(d.device, in.half, c.in)
 			}

@@ -45,7 +45,7 @@ func (d *Denoiser) estimate(f *field, s Settings, restart bool) {
 		if s.Sigma >= 0 {
 			fresh = fresh.withVariance(square(s.Sigma * float64(d.format.Max()) / 255))
 		}
-		if !hasTwins || restart && known {
+		if !hasTwins || restart {
 			c.noise.restart(fresh)
 		} else if known {
 			c.noise.update(fresh)

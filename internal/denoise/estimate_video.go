@@ -14,7 +14,7 @@ func (e *estimator) fromChange(blocks blockSet, luma, shaded bool) (noise, bool)
 	// A graphic or a block that a codec repeated tells nothing of the noise elsewhere.
 	blocks = slices.DeleteFunc(blocks, func(b compute.Block) bool { return change(&b).mean() < 0.01 })
 	if len(blocks) < max(minBlocks, all/10) {
-		return noise{}, false
+		return newNoise(bands{}, uniform), false
 	}
 	levels := uniform
 	if shaded && len(blocks) >= 8*minBlocks {

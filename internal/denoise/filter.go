@@ -19,7 +19,7 @@ type filter struct {
 	quarter   compute.Plane
 	changes   [2]compute.Plane // at half and a quarter of the size
 	variances [2]compute.Plane // of their cells
-	pilot     compute.Plane
+	pilot     compute.Plane    // of a deep format
 	passes    [2]compute.Plane // of the best preset
 }
 
@@ -27,6 +27,7 @@ type filter struct {
 type filterInput struct {
 	plane    compute.Plane
 	half     compute.Plane // the means of its 2×2 samples
+	spare    compute.Plane // Float32, at least as large as half, and may be that
 	variance compute.Plane // multiplies the noise in each cell; absent for 1
 	noise    *noise
 	strength float64
@@ -145,14 +146,14 @@ func (f *filter) coarseChange(in filterInput) (compute.Plane, error) {
 	return changes[1], nil
 }
 
-// solvePilot returns the total-variation solution. Rounding that of an 8-bit format costs no quality.
+// solvePilot returns the total-variation solution. Rounding that of an 8-bit format costs no quality, and it
+// then fits in the spare plane.
 func (f *filter) solvePilot(in filterInput, sigma float64, s Settings) (compute.Plane, error) {
-	if f.pilot.Absent() && f.legal.bytes {
-		f.pilot = f.arena.Codes(f.capacity)
-	}
-	pilot := f.scratch(&f.pilot, 0, in.plane.Size())
-	if err := f.arena.Err(); err != nil {
-		return pilot, err
+	pilot := compute.Plane{Addr: in.spare.Addr, Stride: in.spare.Stride / 2, Encoding: compute.Uint8, Step: 1, Max: 255}.Cut(in.plane.Size())
+	if !f.legal.bytes {
+		if pilot = f.scratch(&f.pilot, 0, in.plane.Size()); f.arena.Err() != nil {
+			return pilot, f.arena.Err()
+		}
 	}
 	lambda := pilotWeight * float64(sigma32(sigma))
 	problem := compute.TV{F: in.plane, Variance: in.variance, Lambda: float32(lambda), Epsilon: float32(epsilon * lambda / in.strength)}

@@ -145,6 +145,18 @@ func TestACutIsAFreshStartAndARepeatCountsOnce(t *testing.T) {
 	}
 }
 
+func TestNewSettingsApplyToAHeldFrame(t *testing.T) {
+	r := ct.New(t)
+	in := r.Grey("GRAY8", ct.Noisy(ct.Shapes(clipSize), 10, 1))
+	s, settings := newStream(r, in), Defaults()
+	for _, c := range [][2]float64{{-1, 10}, {25, 25}, {25, 25}, {-1, 10}} {
+		settings.Sigma = c[0]
+		if s.push(in, settings); math.Abs(s.Estimate().Luma-c[1]) > 1 {
+			t.Errorf("sigma=%g gives an estimate of %.1f", c[0], s.Estimate().Luma)
+		}
+	}
+}
+
 // grain returns noise of deviation 1 that was made at half the size and scaled up.
 func grain(size compute.Size, seed int) grid.Grid {
 	small := ct.Noisy(ct.Flat(size.Half(), 0), 1.6, seed)
