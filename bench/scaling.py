@@ -29,11 +29,9 @@ def compare(bandwidth: float) -> str:
     methods.append((flow.DIS_MEDIUM.name, flow.DIS_MEDIUM.frame_time, FLOW_BYTES))
     rows = []
     for name, frame_time, pixel_bytes in methods:
-        times = {
-            label: [frame_time(footage.timed_video(size), threads) for threads in (1, machine.CORES)]
-            for label, size in SIZES.items()
-        }
-        cells = [" / ".join(map(report.number, pair)) for pair in times.values()]
-        rows.append([name, *cells, report.share(pixel_bytes * 1920 * 1080, times["1080p"][1], bandwidth)])
-    heading = f"## Milliseconds a frame on one thread / on {machine.CORES}\n\n"
-    return heading + report.table(["Method", *SIZES, "Share of the bandwidth at 1080p"], rows)
+        times = {label: frame_time(footage.timed_video(size), machine.CORES) for label, size in SIZES.items()}
+        share = report.share(pixel_bytes * 1920 * 1080, times.pop("1080p"), bandwidth)  # the comparisons have that time
+        alone = frame_time(footage.timed_video(SIZES["1080p"]), 1)
+        rows.append([name, *map(report.number, [*times.values(), alone]), share])
+    heading = f"## Milliseconds a frame on {machine.CORES} threads\n\n"
+    return heading + report.table(["Method", *times, "1080p on one thread", "Share of the bandwidth at 1080p"], rows)
