@@ -24,7 +24,6 @@ FORMULA real fused(real a, real b, real c) { return _mm512_fmadd_ps(a, b, c); }
 FORMULA float fused_float(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 FORMULA int all_lanes(ints mask) { return _mm512_movepi32_mask((__m512i)mask) == 0xffff; }
 FORMULA real permute(real values, ints lanes) { return _mm512_permutexvar_ps((__m512i)lanes, values); }
-FORMULA real pick_early(const void *at, ints lanes) { return permute(load(at), lanes); }
 
 FORMULA ints load_u8(const void *at) { return (ints)_mm512_cvtepu8_epi32(_mm_loadu_si128(at)); }
 FORMULA ints load_u16(const void *at) { return (ints)_mm512_cvtepu16_epi32(_mm256_loadu_si256(at)); }

@@ -29,8 +29,6 @@ FORMULA real rcp_fast(real x) {
   return estimate * vrecpsq_f32(x, estimate);
 }
 
-FORMULA real pick_early(const void *at, ints lanes) { return permute(load(at), lanes); }
-
 FORMULA ints load_u8(const void *at) {
   return (ints)vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(*(const u32 *)at))));
 }
