@@ -6,10 +6,10 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/denoise"
-	"github.com/mgvision/mgvision/internal/flow"
-	"github.com/mgvision/mgvision/internal/grid"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/compute/grid"
+	"github.com/mgvision/mgvision/internal/vision/denoise"
+	"github.com/mgvision/mgvision/internal/vision/flow"
 )
 
 var fullHD = ct.Size(1920, 1080)

@@ -11,10 +11,10 @@ import (
 
 	"github.com/mgvision/mgvision/cuda/emulator"
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/grid"
-	"github.com/mgvision/mgvision/internal/oracle"
-	"github.com/mgvision/mgvision/internal/parity"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/compute/grid"
+	"github.com/mgvision/mgvision/internal/compute/oracle"
+	"github.com/mgvision/mgvision/internal/compute/parity"
 )
 
 func TestMain(m *testing.M) {

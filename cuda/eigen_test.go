@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/cuda/emulator"
-	"github.com/mgvision/mgvision/internal/area"
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/eigen"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/vision/area"
+	"github.com/mgvision/mgvision/internal/vision/eigen"
 )
 
 func TestEigenspacesSpreadOverTheCards(t *testing.T) {

@@ -7,9 +7,8 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/oracle"
-	"github.com/mgvision/mgvision/internal/poisson"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/compute/oracle"
 )
 
 // The emulator orders the blocks and threads of each launch anew.
@@ -25,17 +24,5 @@ func TestSchedulesEqualTheSequentialLoop(t *testing.T) {
 				r.Must(trial.Verify())
 			}
 		}
-	}
-}
-
-func TestPoissonIsSolved(t *testing.T) {
-	err := poisson.Run(t.Context(), open(t, 0), 16, 0, func(r poisson.Result) error {
-		if r.Solved() == (r.Method == "jacobi") {
-			t.Errorf("%+v", r)
-		}
-		return nil
-	})
-	if err != nil {
-		t.Error(err)
 	}
 }

@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mgvision/mgvision/internal/area"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
+	"github.com/mgvision/mgvision/internal/vision/area"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
 // class describes one of the elements, whose own settings are an S.

@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/mgvision/mgvision/cuda"
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
 // cudaWorks looks for a driver and a card, the first time that an element could use them.

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/cuda/emulator"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 func TestAnyGPUsGiveTheSameMatches(t *testing.T) {

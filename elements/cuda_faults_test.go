@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/cuda/emulator"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 // ownDriverVariable keeps the emulator out of a subprocess of TestMachinesWithoutCUDA.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/cuda/emulator"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 // eachRoute tests mgflow on the second GPU, with frames in each kind of memory.

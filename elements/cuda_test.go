@@ -14,8 +14,8 @@ import (
 
 	"github.com/mgvision/mgvision/cuda/emulator"
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 var backends = []string{"cpu", "cuda"}

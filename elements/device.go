@@ -5,8 +5,8 @@ import (
 
 	"github.com/mgvision/mgvision/cuda"
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/cpu"
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/compute/cpu"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
 type backend int

@@ -11,8 +11,8 @@ import (
 
 	"github.com/go-gst/go-gst/gst"
 
-	"github.com/mgvision/mgvision/internal/gstbridge"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 // section returns the text under a heading of a page, up to the next of its level or a higher one.

@@ -11,10 +11,10 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/mgvision/mgvision/internal/area"
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/eigen"
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+	"github.com/mgvision/mgvision/internal/vision/area"
+	"github.com/mgvision/mgvision/internal/vision/eigen"
 )
 
 type matchSettings struct {

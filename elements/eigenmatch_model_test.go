@@ -6,7 +6,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 func TestBadSettingsAreErrorsAtTheStart(t *testing.T) {

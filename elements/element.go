@@ -7,7 +7,7 @@ import (
 
 	"github.com/go-gst/go-glib/glib"
 
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
 // element is the base of all the elements; it is a gstbridge.Filter. It keeps the settings, which

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/gstbridge"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 func wantError(t *testing.T, err error, parts ...string) {

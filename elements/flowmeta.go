@@ -8,8 +8,8 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/flow"
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+	"github.com/mgvision/mgvision/internal/vision/flow"
 )
 
 var flowMeta = gstbridge.Meta{Name: "MgFlowMeta", Geometric: true}

@@ -9,9 +9,9 @@ import (
 
 	"github.com/go-gst/go-gst/gst"
 
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/gstbridge"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 func TestFlowMetaHasItsFields(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"time"
 
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
 // herald decides which of a stream's results are posted: the first, and each change of label that lasts.

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 // posts returns, for each frame, the label that was posted with it, or a dot.

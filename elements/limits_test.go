@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mgvision/mgvision/internal/area"
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/eigen"
-	"github.com/mgvision/mgvision/internal/gstbridge"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
+	"github.com/mgvision/mgvision/internal/vision/area"
+	"github.com/mgvision/mgvision/internal/vision/eigen"
 )
 
 const (

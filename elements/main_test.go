@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/grid"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/compute/grid"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 func TestMain(m *testing.M) {
@@ -44,7 +44,7 @@ var subjects = []subject{
 	{factory: "eigenmatch", required: "model=" + oldModel, readsOnly: true},
 }
 
-const oldModel, slatesModel = "../internal/eigen/testdata/version1.eigen", "testdata/slates.eigen"
+const oldModel, slatesModel = "../internal/vision/eigen/testdata/version1.eigen", "testdata/slates.eigen"
 
 // factories returns each element once, in its first mode.
 func factories() []subject {

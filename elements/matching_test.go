@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mgvision/mgvision/internal/area"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
+	"github.com/mgvision/mgvision/internal/vision/area"
 )
 
 func TestRegion(t *testing.T) {

@@ -10,8 +10,8 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/eigen"
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+	"github.com/mgvision/mgvision/internal/vision/eigen"
 )
 
 var matchMeta = gstbridge.Meta{Name: "EigenMatchMeta", Witness: "EigenMatchBoxWitness"}

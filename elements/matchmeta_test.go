@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 func TestTheFieldsOfEigenMatchMeta(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"errors"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/denoise"
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+	"github.com/mgvision/mgvision/internal/vision/denoise"
 )
 
 type denoiseSettings = denoise.Settings

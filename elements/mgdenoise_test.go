@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/grid"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/compute/grid"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 func TestDenoiseEveryPresetAndSmoother(t *testing.T) {

@@ -2,9 +2,9 @@ package elements
 
 import (
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/flow"
-	"github.com/mgvision/mgvision/internal/gstbridge"
-	"github.com/mgvision/mgvision/internal/motion"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+	"github.com/mgvision/mgvision/internal/vision/flow"
+	"github.com/mgvision/mgvision/internal/vision/motion"
 )
 
 type flowOutput int

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/grid"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/compute/grid"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 // terrain returns a view of an endless seeded texture with detail at every scale, moved by (dx, dy).

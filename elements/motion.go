@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/mgvision/mgvision/internal/area"
-	"github.com/mgvision/mgvision/internal/flow"
-	"github.com/mgvision/mgvision/internal/gstbridge"
-	"github.com/mgvision/mgvision/internal/motion"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+	"github.com/mgvision/mgvision/internal/vision/area"
+	"github.com/mgvision/mgvision/internal/vision/flow"
+	"github.com/mgvision/mgvision/internal/vision/motion"
 )
 
 // motionProperties are those of mgflow that concern its events.

@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 const halves = ` zones="left:0,0,0.5,1;right:0.5,0,1,1" `

@@ -7,7 +7,7 @@ import (
 	"github.com/go-gst/go-glib/glib"
 	"github.com/go-gst/go-gst/gst"
 
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
 // property ties a GObject property to a field of the settings S. Its default is that field in the

@@ -10,7 +10,7 @@ import (
 
 	"github.com/go-gst/go-gst/gst"
 
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 // While frames flow, one thread changes the state and seeks, two write and read properties, and

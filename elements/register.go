@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-gst/go-gst/gst"
 
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
 // Version is the version of the plugin and the tool.

@@ -11,11 +11,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mgvision/mgvision/internal/area"
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/grid"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/compute/grid"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
+	"github.com/mgvision/mgvision/internal/vision/area"
 )
 
 // painted returns a frame whose components all hold those codes.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"testing"
 
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 // staysFlat runs a pipeline a few times to warm up, then many times, and fails if the process grows.

@@ -2,7 +2,7 @@ package elements
 
 import (
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
 // staging holds the frames on a GPU that stand in for frames in system memory. Each is allocated

@@ -5,7 +5,7 @@ import (
 
 	"github.com/go-gst/go-glib/glib"
 
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
 // figure is one of an element's own numbers in the stats property.

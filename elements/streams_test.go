@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 var small = ct.Size(98, 66)

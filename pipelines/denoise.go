@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/mgvision/mgvision/internal/media"
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/picture"
+	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
 // DenoiseOptions tunes Denoise. The zero value asks for the defaults. Its

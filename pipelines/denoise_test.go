@@ -14,8 +14,8 @@ import (
 	"golang.org/x/image/bmp"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/media"
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/picture"
+	"github.com/mgvision/mgvision/internal/gst/media"
 	"github.com/mgvision/mgvision/internal/scene"
 	"github.com/mgvision/mgvision/pipelines"
 )

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/flowfile"
-	"github.com/mgvision/mgvision/internal/media"
+	"github.com/mgvision/mgvision/internal/files/flowfile"
+	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
 // FlowOptions tunes Flow. The zero value asks for the defaults. Its functions

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/mgvision/mgvision/internal/atomicfile"
-	"github.com/mgvision/mgvision/internal/flowfile"
-	"github.com/mgvision/mgvision/internal/media"
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/atomicfile"
+	"github.com/mgvision/mgvision/internal/files/flowfile"
+	"github.com/mgvision/mgvision/internal/files/picture"
+	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
 // pair finds the flow between two pictures. truthPath may be empty.

@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"regexp"
 
-	"github.com/mgvision/mgvision/internal/atomicfile"
-	"github.com/mgvision/mgvision/internal/flowfile"
-	"github.com/mgvision/mgvision/internal/media"
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/atomicfile"
+	"github.com/mgvision/mgvision/internal/files/flowfile"
+	"github.com/mgvision/mgvision/internal/files/picture"
+	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
 // video finds the flow all through a video, and returns the files that it wrote.

@@ -11,7 +11,7 @@ import (
 	"os"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/media"
+	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
 // Progress says how far a job has come.

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/eigen"
-	"github.com/mgvision/mgvision/internal/media"
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/picture"
+	"github.com/mgvision/mgvision/internal/gst/media"
+	"github.com/mgvision/mgvision/internal/vision/eigen"
 )
 
 // MatchOptions tunes Match. The zero value asks for the defaults. Its functions

@@ -3,9 +3,9 @@ package pipelines
 import (
 	"context"
 
-	"github.com/mgvision/mgvision/internal/atomicfile"
-	"github.com/mgvision/mgvision/internal/media"
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/atomicfile"
+	"github.com/mgvision/mgvision/internal/files/picture"
+	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
 // picture sends every page of a picture file through one instance of the element.

@@ -6,13 +6,13 @@ import (
 	"fmt"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/area"
-	"github.com/mgvision/mgvision/internal/atomicfile"
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/cpu"
-	"github.com/mgvision/mgvision/internal/eigen"
-	"github.com/mgvision/mgvision/internal/media"
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/compute/cpu"
+	"github.com/mgvision/mgvision/internal/files/atomicfile"
+	"github.com/mgvision/mgvision/internal/files/picture"
+	"github.com/mgvision/mgvision/internal/gst/media"
+	"github.com/mgvision/mgvision/internal/vision/area"
+	"github.com/mgvision/mgvision/internal/vision/eigen"
 )
 
 // TrainOptions tunes Train. The zero value asks for the defaults. Its functions

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mgvision/mgvision/internal/media"
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/picture"
+	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
 // example is a file to learn from.

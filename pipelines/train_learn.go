@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/eigen"
-	"github.com/mgvision/mgvision/internal/media"
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/picture"
+	"github.com/mgvision/mgvision/internal/gst/media"
+	"github.com/mgvision/mgvision/internal/vision/eigen"
 )
 
 // learner reads examples into a trainer.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mgvision/mgvision/internal/eigen"
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/picture"
 	"github.com/mgvision/mgvision/internal/scene"
+	"github.com/mgvision/mgvision/internal/vision/eigen"
 	"github.com/mgvision/mgvision/pipelines"
 )
 

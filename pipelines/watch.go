@@ -2,18 +2,11 @@ package pipelines
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io/fs"
-	"maps"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/config"
-	"github.com/mgvision/mgvision/internal/event"
-	"github.com/mgvision/mgvision/internal/media"
+	"github.com/mgvision/mgvision/internal/watch"
+	"github.com/mgvision/mgvision/internal/watch/event"
 )
 
 // WatchOptions tunes Watch. The zero value asks for the defaults.
@@ -62,78 +55,10 @@ func Watch(ctx context.Context, sources []string, options WatchOptions, emit fun
 	if err := elements.Register(); err != nil {
 		return err
 	}
-	shards := max(options.Shards, 1)
-	if options.Shard < 0 || options.Shard >= shards {
-		return fmt.Errorf("there is no shard %d of %d; they count from 0", options.Shard, shards)
-	}
-	plan, err := readSources(sources, options.Elements)
-	if err != nil {
-		return err
-	}
-	plan.Cameras = slices.DeleteFunc(plan.Cameras, func(c config.Camera) bool { return config.ShardOf(c.Name, shards) != options.Shard })
-	if plan.MQTT != nil && shards > 1 {
-		plan.MQTT.Name += fmt.Sprint("-", options.Shard)
-	}
-
-	w := newWatcher()
-	defer w.close()
-	if err := w.open(ctx, plan, options.Listen); err != nil {
-		if ctx.Err() != nil {
-			err = nil
-		}
-		return err
-	}
-	if len(plan.Cameras) == 0 {
-		w.notice(fmt.Sprintf("shard %d of %d has no camera", options.Shard, shards))
-	}
-	return w.run(ctx, newReporter(nil, options.Notice).notice, func(e event.Event) error {
+	return watch.Run(ctx, sources, watch.Options{
+		Elements: options.Elements, Listen: options.Listen, Shard: options.Shard, Shards: options.Shards,
+		Notice: newReporter(nil, options.Notice).notice, Version: elements.Version,
+	}, func(e event.Event) error {
 		return emit(WatchEvent{Time: e.Time, Camera: e.Camera, Type: e.Type, Fields: e.Fields})
 	})
-}
-
-func readSources(sources []string, given map[string]map[string]string) (plan *config.Config, err error) {
-	var files, urls []string
-	for _, source := range sources {
-		// A mistyped URL must not be quoted, password and all, as a file that is missing.
-		if strings.Contains(source, ":/") || strings.Contains(source, ":") && strings.Contains(source, "@") {
-			urls = append(urls, source)
-		} else {
-			files = append(files, source)
-		}
-	}
-	for factory := range given {
-		if !slices.Contains(config.Factories, factory) {
-			return nil, fmt.Errorf("a camera cannot run %q; it runs %s", factory, strings.Join(config.Factories, ", "))
-		}
-	}
-	switch {
-	case len(sources) == 0:
-		return nil, errors.New("there is nothing to watch; give a configuration file or a camera's URL")
-	case len(files) > 1:
-		return nil, fmt.Errorf("%d configuration files are given; keep the cameras in one", len(files))
-	case len(urls) == 0 && len(given) > 0:
-		return nil, fmt.Errorf("%s: its cameras take their properties from the file; set them there", files[0])
-	case len(files) == 0:
-		plan = &config.Config{}
-	default:
-		plan, err = config.Read(files[0], func(factory, property, value string) error {
-			return media.Element{Factory: factory, Properties: map[string]string{property: value}}.Check()
-		})
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf("%w; if it is a camera, start it with its scheme, such as rtsp://", err)
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	for i, url := range urls {
-		own := map[string]map[string]string{"mgflow": {}}
-		for factory, properties := range given {
-			own[factory] = map[string]string{}
-			maps.Copy(own[factory], properties)
-		}
-		if err := plan.AddURL(url, own); err != nil {
-			return nil, fmt.Errorf("camera %d: %w", i+1, err)
-		}
-	}
-	return plan, nil
 }

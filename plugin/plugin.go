@@ -14,7 +14,7 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/cpu"
+	"github.com/mgvision/mgvision/internal/compute/cpu"
 )
 
 //export mgPluginVersion

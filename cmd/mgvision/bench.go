@@ -11,7 +11,7 @@ import (
 	"github.com/mgvision/mgvision/cuda"
 	"github.com/mgvision/mgvision/internal/bench"
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/cpu"
+	"github.com/mgvision/mgvision/internal/compute/cpu"
 )
 
 func benchCommand() *cli.Command {

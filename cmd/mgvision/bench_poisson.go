@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/mgvision/mgvision/cmd/mgvision/internal/poisson"
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/poisson"
 )
 
 // poissonBench checks the flags of "bench poisson", and returns what runs it.

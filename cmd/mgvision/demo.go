@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/mgvision/mgvision/internal/demo"
-	"github.com/mgvision/mgvision/internal/media"
+	"github.com/mgvision/mgvision/cmd/mgvision/internal/demo"
+	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
 func demoCommand() *cli.Command {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/mgvision/mgvision/internal/media"
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/picture"
+	"github.com/mgvision/mgvision/internal/gst/media"
 	"github.com/mgvision/mgvision/pipelines"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/mgvision/mgvision/internal/doctor"
+	"github.com/mgvision/mgvision/cmd/mgvision/internal/doctor"
 )
 
 func doctorCommand() *cli.Command {

@@ -23,11 +23,15 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 	for _, cell := range regexp.MustCompile("(?m)^\\| `([^|]*)` \\|").FindAllStringSubmatch(table, -1) {
 		order = append(order, strings.Split(cell[1], "`, `")...)
 	}
-	lastWithGStreamer := slices.Index(order, "internal/gstbridge")
+	lastWithGStreamer := slices.Index(order, "internal/gst/gstbridge")
 	// What serves only tests, or shows how to use the rest, needs no place in the table.
-	aside := regexp.MustCompile(`^(internal/\w+test|cuda/emulator|pipelines/examples.*)$`)
+	aside := regexp.MustCompile(`^(internal/.*test|cuda/emulator|pipelines/examples.*)$`)
 
-	seen := map[string]bool{}
+	placeOf := func(folder string) int {
+		return slices.IndexFunc(order, func(pattern string) bool { return pattern == folder || pattern == path.Dir(folder)+"/*" })
+	}
+
+	seen := map[int]bool{}
 	must(t, fs.WalkDir(project, ".", func(name string, entry fs.DirEntry, err error) error {
 		folder := path.Dir(name)
 		switch {
@@ -38,8 +42,8 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 		case path.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") || aside.MatchString(folder):
 			return nil
 		}
-		place := slices.Index(order, folder)
-		if seen[folder] = true; place < 0 {
+		place := placeOf(folder)
+		if seen[place] = true; place < 0 {
 			t.Errorf("%s: its package is not in the table of docs/architecture.md", name)
 		}
 		source, err := fs.ReadFile(project, name)
@@ -47,7 +51,7 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 		file, err := parser.ParseFile(token.NewFileSet(), name, source, parser.ImportsOnly)
 		must(t, err)
 		for _, spec := range file.Imports {
-			if imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours && slices.Index(order, imported) <= place {
+			if imported, ours := strings.CutPrefix(strings.Trim(spec.Path.Value, `"`), module); ours && placeOf(imported) < place {
 				t.Errorf("%s imports %s, which does not follow it in the table of docs/architecture.md", name, imported)
 			}
 		}
@@ -56,8 +60,8 @@ func TestImportsFollowTheArchitecture(t *testing.T) {
 		}
 		return nil
 	}))
-	for _, folder := range order {
-		if !seen[folder] {
+	for place, folder := range order {
+		if !seen[place] {
 			t.Errorf("docs/architecture.md lists %s, which is no package", folder)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/cpu"
+	"github.com/mgvision/mgvision/internal/compute/cpu"
 )
 
 // Exit statuses. After a signal it is 128 plus the signal's number, as in a shell.

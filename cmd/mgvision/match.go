@@ -11,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/mgvision/mgvision/internal/media"
+	"github.com/mgvision/mgvision/internal/gst/media"
 	"github.com/mgvision/mgvision/pipelines"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/mgvision/mgvision/internal/gstbridge"
-	"github.com/mgvision/mgvision/internal/media"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
 // propertyFlags mirrors an element's properties as flags.

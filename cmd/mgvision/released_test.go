@@ -14,7 +14,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mgvision/mgvision/internal/gstbridge"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
 var release = flag.Bool("release", false, "add what is new to testdata/released.txt")

@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/mgvision/mgvision/internal/area"
-	"github.com/mgvision/mgvision/internal/eigen"
+	"github.com/mgvision/mgvision/internal/vision/area"
+	"github.com/mgvision/mgvision/internal/vision/eigen"
 	"github.com/mgvision/mgvision/pipelines"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/mgvision/mgvision/internal/config"
+	"github.com/mgvision/mgvision/internal/watch/config"
 	"github.com/mgvision/mgvision/pipelines"
 )
 

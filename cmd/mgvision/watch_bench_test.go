@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mgvision/mgvision/internal/cameratest"
+	"github.com/mgvision/mgvision/internal/watch/cameratest"
 )
 
 var benchTime = flag.Duration("cameras-for", 20*time.Second, "how long BenchmarkCameras watches")

@@ -13,9 +13,9 @@ import (
 	"time"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/cameratest"
-	"github.com/mgvision/mgvision/internal/config"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
+	"github.com/mgvision/mgvision/internal/watch/cameratest"
+	"github.com/mgvision/mgvision/internal/watch/config"
 )
 
 func moves(camera string, active bool) fields {

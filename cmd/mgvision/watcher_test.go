@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/cameratest"
+	"github.com/mgvision/mgvision/internal/watch/cameratest"
 )
 
 type fields = map[string]any

@@ -5,7 +5,7 @@ options = ['cpp_std=gnu++17', 'optimization=2', 'b_lto=false', 'b_sanitize=none'
 kernels = static_library(
   'kernels',
   ['src/kernels.cc', 'src/test_kernels.cc'],
-  include_directories: include_directories('../kernels', '../../internal/cpu'),
+  include_directories: include_directories('../kernels', '../../internal/compute'),
   cpp_args: [
     '-fno-strict-aliasing', '-ffp-contract=off', '-fno-math-errno', '-Wno-unknown-pragmas',
     '-fsanitize=alignment,bounds', '-fno-sanitize-recover=all',

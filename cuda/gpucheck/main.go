@@ -14,8 +14,8 @@ import (
 	"github.com/mgvision/mgvision/cuda"
 	"github.com/mgvision/mgvision/internal/bench"
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/oracle"
-	"github.com/mgvision/mgvision/internal/parity"
+	"github.com/mgvision/mgvision/internal/compute/oracle"
+	"github.com/mgvision/mgvision/internal/compute/parity"
 )
 
 type options struct {

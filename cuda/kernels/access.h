@@ -1,7 +1,7 @@
 // What the point and team operations need, for one sample a thread and one warp a team.
 #pragma once
 #include "pixel.h"
-#include "formula_interpolate.h"
+#include "formula/interpolate.h"
 
 FORMULA real columns(int x) { return x; }
 FORMULA real fetch(const Plane *plane, int x, int y) { return nearest_float(plane, x, y); }

@@ -3,7 +3,7 @@
 #pragma once
 #include "access.h"
 #include "window.h"
-#include "formula_dct.h"
+#include "formula/dct.h"
 
 // Column 4i + p is phase[p][i]. The length puts 32 neighbouring columns in different banks.
 struct PhasedRow {

@@ -2,7 +2,7 @@
 #pragma once
 #include "access.h"
 #include "window.h"
-#include "formula_shrink.h"
+#include "formula/shrink.h"
 
 // One output sample, by that many threads side by side.
 template <int THREADS_EACH> FORMULA void shrink_at(const Shrinking &job, int x, int y) {

@@ -2,10 +2,10 @@
 #pragma once
 #include "access.h"
 #include "linear.h"
-#include "formula_draw.h"
-#include "formula_fas.h"
-#include "formula_light.h"
-#include "formula_search.h"
+#include "formula/draw.h"
+#include "formula/fas.h"
+#include "formula/light.h"
+#include "formula/search.h"
 
 // The last two windows hold the pictures' mean and difference, and then the conductances.
 struct FlowWindows {

@@ -1,7 +1,7 @@
 // Relax and Restrict, as steps of a program.
 #pragma once
 #include "window.h"
-#include "formula_diffusion.h"
+#include "formula/diffusion.h"
 
 using LinearView = View<LINEAR_ROWS>;
 

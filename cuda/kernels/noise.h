@@ -1,7 +1,7 @@
 // The noise survey.
 #pragma once
 #include "prelude.h"
-#include "formula_noise.h"
+#include "formula/noise.h"
 
 // All threads fetch a row of SURVEY_BLOCKS blocks, and then one thread for each measures it in registers.
 KERNEL(tally_noise, NoiseSurvey, 8 * SURVEY_BLOCKS) {

@@ -35,7 +35,7 @@ FORMULA uint8_t *memory_at(uintptr_t addr) {
 #endif
 }
 
-#include "formula_sample.h"
+#include "formula/sample.h"
 #include "geometry.h"
 
 FORMULA int thread_index() { return threadIdx.x; }

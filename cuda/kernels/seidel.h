@@ -1,7 +1,7 @@
 // The lexicographic smoothers, in place in the job's `out`. A block is one runner of a compute.Relay.
 #pragma once
 #include "prelude.h"
-#include "formula_seidel.h"
+#include "formula/seidel.h"
 
 struct Relay {
   Relaxation relaxation;

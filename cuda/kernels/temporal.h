@@ -2,7 +2,7 @@
 #pragma once
 #include "access.h"
 #include "window.h"
-#include "formula_temporal.h"
+#include "formula/temporal.h"
 
 typedef float Cell[CELL_SIDE][CELL_SIDE];
 

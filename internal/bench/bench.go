@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/grid"
+	"github.com/mgvision/mgvision/internal/compute/grid"
 )
 
 // Workload is one method with one set of settings.

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	ct "github.com/mgvision/mgvision/internal/computetest"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
 )
 
 func clipOf(r *ct.Rig, size compute.Size) *Clip {

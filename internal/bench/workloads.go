@@ -4,12 +4,12 @@ import (
 	"fmt"
 	"math/rand/v2"
 
-	"github.com/mgvision/mgvision/internal/area"
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/cpu"
-	"github.com/mgvision/mgvision/internal/denoise"
-	"github.com/mgvision/mgvision/internal/eigen"
-	"github.com/mgvision/mgvision/internal/flow"
+	"github.com/mgvision/mgvision/internal/compute/cpu"
+	"github.com/mgvision/mgvision/internal/vision/area"
+	"github.com/mgvision/mgvision/internal/vision/denoise"
+	"github.com/mgvision/mgvision/internal/vision/eigen"
+	"github.com/mgvision/mgvision/internal/vision/flow"
 )
 
 // Workloads returns each element's presets.

@@ -24,14 +24,14 @@ const ContinuityOffset = 16
 
 // FlowOps estimate optical flow.
 type FlowOps interface {
-	// SurveyLight fits the Light at every Spacing-th sample; see formula_light.h in package cpu.
+	// SurveyLight fits the Light at every Spacing-th sample; see formula/light.h.
 	SurveyLight(LightSurvey)
 	// Refine warps To, linearises the energy there, and runs over-relaxed red-black sweeps that
-	// solve for both components of a vector at once; see formula_flow.h.
+	// solve for both components of a vector at once; see formula/flow.h.
 	Refine(Refinement)
-	// Search looks for better vectors where 8×8 patches match badly; see formula_search.h.
+	// Search looks for better vectors where 8×8 patches match badly; see formula/search.h.
 	Search(Searching)
-	// MotionTensors linearises Grossauer and Thoman's energy; see formula_fas.h.
+	// MotionTensors linearises Grossauer and Thoman's energy; see formula/fas.h.
 	MotionTensors(Linearization)
 	// JacobiFlow takes one step on the equations of that energy, or writes their residual.
 	JacobiFlow(FlowStep)

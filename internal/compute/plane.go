@@ -1,7 +1,7 @@
 // Package compute is the contract between the methods and the devices that run them: planes,
 // pixel formats, and the operations that every device provides.
 //
-// The job structs are mirrored field for field by the C structs in internal/cpu/jobs.h, and reach
+// The job structs are mirrored field for field by the C structs in internal/compute/cpu/jobs.h, and reach
 // both the SIMD loops and the CUDA kernels as they are.
 package compute
 

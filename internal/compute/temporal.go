@@ -2,7 +2,7 @@ package compute
 
 // TemporalOps average frames along their motion.
 type TemporalOps interface {
-	// Accumulate moves a running mean to the new frame and adds that; see formula_temporal.h in package cpu.
+	// Accumulate moves a running mean to the new frame and adds that; see formula/temporal.h.
 	Accumulate(Accumulation)
 }
 

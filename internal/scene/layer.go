@@ -3,7 +3,7 @@ package scene
 import (
 	"math"
 
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/picture"
 )
 
 // rgba is a premultiplied colour: red, green and blue to 255, and alpha to 1.

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/picture"
 )
 
 // AddNoise adds Gaussian noise, of deviation sigma in 8-bit levels, to a GRAY8

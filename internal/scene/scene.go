@@ -7,7 +7,7 @@ import (
 	"errors"
 	"math"
 
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/picture"
 )
 
 // The camera and the balloon swing back and forth, so the scene has no last

@@ -5,7 +5,7 @@ import (
 	"math"
 	"testing"
 
-	"github.com/mgvision/mgvision/internal/picture"
+	"github.com/mgvision/mgvision/internal/files/picture"
 )
 
 func newScene(t *testing.T, width, height int) *Scene {

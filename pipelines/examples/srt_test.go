@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
 // freeSRTAddress returns an address on loopback that nothing uses.

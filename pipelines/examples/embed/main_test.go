@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/gsttest"
+	"github.com/mgvision/mgvision/internal/gst/gsttest"
 	"github.com/mgvision/mgvision/pipelines"
 )
 

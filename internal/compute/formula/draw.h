@@ -1,0 +1,64 @@
+// Pictures of a field: the colour wheel, a point operation, and arrows, a team operation.
+#pragma once
+#include "interpolate.h"
+#include "point.h"
+
+// The angle of (x, y) in turns from 0 to 1, within 1/4000.
+FORMULA real turns(real x, real y) {
+  real ax = abs_real(x), ay = abs_real(y), t = min_real(ax, ay) / max_real(max_real(ax, ay), splat(1e-20f));
+  real angle = t * (0.125f + (1 - t) * (0.03895f + 0.01055f * t));
+  angle = choose(ay > ax, 0.25f - angle, angle);
+  angle = choose(x < 0, 0.5f - angle, angle);
+  return choose(y < 0, 1 - angle, angle);
+}
+
+// The wheel of Baker et al. has 55 hues: from red, 15 to yellow, 6 to green, 4 to cyan, 11 to blue, 13 to
+// magenta and 6 back. No motion is white.
+FORMULA void wheel_at(const Colouring *job, int x, int y) {
+  real u = job->gain * fetch(&job->in.u, x, y), v = job->gain * fetch(&job->in.v, x, y);
+  real hue = 54 * turns(u, v), squared = min_real(u * u + v * v, splat(1)) + 1e-12f;
+  real saturation = min_real(squared * rsqrt_fast(squared), splat(1));
+  real rgb[3] = {max_real((21 - hue) * (1.0f / 6), (hue - 36) * (1.0f / 13)),
+                 min_real(hue * (1.0f / 15), (36 - hue) * (1.0f / 11)),
+                 min_real((hue - 21) * (1.0f / 4), (55 - hue) * (1.0f / 6))};
+  UNROLL for (int c = 0; c < 3; c++) rgb[c] = 1 - saturation * (1 - clamp_real(rgb[c], 0, 1));
+  UNROLL for (int c = 0; c < 3; c++) {
+    if (job->out[c].addr)
+      put(&job->out[c], x, y, mix(job->matrix[c], rgb[0], rgb[1], rgb[2]));
+  }
+}
+
+// The squared distance of (x, y) from the line between the origin and (dx, dy).
+FORMULA float from_segment(float x, float y, float dx, float dy) {
+  float along = clamp_float((x * dx + y * dy) / (dx * dx + dy * dy), 0, 1);
+  x -= along * dx, y -= along * dy;
+  return x * x + y * y;
+}
+
+// The arrow is centred in its cell and stays inside it. One shorter than two pixels is left out.
+FORMULA void draw_arrow(const Drawing *job, int column, int row) {
+  float u = job->gain * *floats_at(&job->in.u, column, row),
+        v = job->gain * *floats_at(&job->in.v, column, row);
+  int cell = job->cell, sub_x = job->sub_x, sub_y = job->sub_y;
+  float stroke = 0.4f + cell / 64.0f, reach = sqrt_float(u * u + v * v);
+  float length = min_float(reach, 1) * (cell - 2 * stroke - 2), barb = min_float(length / 2, cell / 5.0f);
+  if (length < 2)
+    return;
+  u /= reach, v /= reach;
+  int width = cell >> sub_x, height = cell >> sub_y;
+  for (int i = team_lane(); i < width * height; i += TEAM) {
+    int x = column * width + i % width, y = row * height + i / width;
+    float px = (i % width + 0.5f) * (1 << sub_x) - cell / 2,
+          py = (i / width + 0.5f) * (1 << sub_y) - cell / 2;
+    float behind = length / 2 - (px * u + py * v), beside = __builtin_fabsf(px * v - py * u); // from the tip
+    if (beside > 0.6f * barb + stroke + 2 || !is_inside(&job->out, x, y))
+      continue;
+    float distance = sqrt_float(
+        min_float(from_segment(behind, beside, length, 0), from_segment(behind, beside, barb, 0.6f * barb)));
+    if (distance >= stroke + 1.5f)
+      continue;
+    float value =
+        lerp_float(load_sample(&job->out, x, y), job->outline, 0.6f * min_float(stroke + 1.5f - distance, 1));
+    store_sample(&job->out, x, y, lerp_float(value, job->ink, clamp_float(stroke + 0.5f - distance, 0, 1)));
+  }
+}

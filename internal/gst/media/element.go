@@ -1,0 +1,89 @@
+package media
+
+import (
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/go-gst/go-gst/gst"
+
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
+)
+
+// Element names a factory and the properties to set, as text.
+type Element struct {
+	Factory    string
+	Properties map[string]string
+}
+
+// element is shorthand for an Element, from alternating names and values.
+func element(factory string, properties ...string) Element {
+	e := Element{Factory: factory, Properties: map[string]string{}}
+	for pair := range slices.Chunk(properties, 2) {
+		e.Properties[pair[0]] = pair[1]
+	}
+	return e
+}
+
+func capsFilter(format string, args ...any) Element {
+	return element("capsfilter", "caps", fmt.Sprintf(format, args...))
+}
+
+// frameQueue puts what follows on its own thread, and holds only a few frames.
+var frameQueue = element("queue", "max-size-buffers", "3", "max-size-bytes", "0", "max-size-time", "0")
+
+// Check reports whether the element exists and takes its properties.
+func (e Element) Check() error {
+	_, err := e.create()
+	return err
+}
+
+// Value returns what a property comes to, whether it is set or not.
+func (e Element) Value(property string) (any, error) {
+	made, err := e.create()
+	if err != nil {
+		return nil, err
+	}
+	defer runtime.KeepAlive(made)
+	return made.GetProperty(property)
+}
+
+func (e Element) create() (*gst.Element, error) {
+	made, err := gst.NewElement(e.Factory)
+	if err != nil {
+		return nil, missingElement(e.Factory)
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Properties)) {
+		text := e.Properties[name]
+		if name == HoldTime {
+			if text, err = nanoseconds(text); err != nil {
+				return nil, err
+			}
+		}
+		if err := gstbridge.SetFromText(made, name, text); err != nil {
+			return nil, err
+		}
+	}
+	return made, nil
+}
+
+// HoldTime is the property that an Element may also give with a unit.
+const HoldTime = "hold-time"
+
+// HoldTimeValues says in words what HoldTime takes.
+const HoldTimeValues = "a time with its unit, such as 1.5s or 200ms"
+
+// nanoseconds spells a time as its property takes it. A bare number is nanoseconds already, as in
+// gst-launch, but one below a millisecond was surely meant in another unit.
+func nanoseconds(text string) (string, error) {
+	if d, err := time.ParseDuration(text); err == nil && d >= 0 {
+		return strconv.FormatInt(int64(d), 10), nil
+	}
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil && time.Duration(n) >= time.Millisecond {
+		return text, nil
+	}
+	return "", fmt.Errorf("%s cannot be %q; give %s", HoldTime, text, HoldTimeValues)
+}

@@ -1,0 +1,131 @@
+package media
+
+import (
+	"context"
+	"slices"
+	"sync/atomic"
+
+	"github.com/go-gst/go-gst/gst"
+
+	"github.com/mgvision/mgvision/internal/files/atomicfile"
+)
+
+// Observer hears about a job, on the goroutine that runs it. Either function
+// may be nil.
+type Observer struct {
+	// Progress gets the frames so far, and the fraction done or -1 if that is unknown.
+	Progress func(frames int, fraction float64)
+	// Notice gets a line for each thing that the output does not keep.
+	Notice func(string)
+}
+
+func (o Observer) progress(frames int, fraction float64) {
+	if o.Progress != nil {
+		o.Progress(frames, fraction)
+	}
+}
+
+// Transcode decodes input, a path or a URI, sends its video through filter and
+// writes it with every sound track to output, in the format that the extension
+// names. The output appears whole or not at all.
+func Transcode(ctx context.Context, input, output string, filter Element, observer Observer) error {
+	return transcodeFile(ctx, input, output, Branch{Elements: []Element{filter}}, observer)
+}
+
+// TranscodeInColour is Transcode for a filter that draws in colour, even on grey video.
+func TranscodeInColour(ctx context.Context, input, output string, filter Element, observer Observer) error {
+	return transcodeFile(ctx, input, output, Branch{Elements: []Element{filter}, Colour: true}, observer)
+}
+
+func transcodeFile(ctx context.Context, input, output string, branch Branch, observer Observer) error {
+	c, err := containerFor(output)
+	if err != nil {
+		return err
+	}
+	path, _ := LocalPath(input)
+	file, err := atomicfile.Create(output, path)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := transcode(ctx, input, c, file, branch, observer); err != nil {
+		return err
+	}
+	return file.Commit(ctx)
+}
+
+func transcode(ctx context.Context, input string, c container, file *atomicfile.File, branch Branch, observer Observer) error {
+	d, err := openDecoder(ctx, input, c.copyCaps(), observer.Notice)
+	if err != nil {
+		return err
+	}
+	defer d.close()
+	e, err := newEncoder(d.pipeline, c, file)
+	if err != nil {
+		return err
+	}
+	// The turn comes first, so that directions are those of the upright picture.
+	turn, info := upright(d.info, d.orientation)
+	filters, info := branch.filters(info)
+	video, err := e.addVideo(slices.Concat([]Element{frameQueue}, turn, filters), info)
+	if err != nil {
+		return err
+	}
+	d.video.branch = video.sink()
+	dropStaleTags(video.sink())
+	advanceTimestamps(video.sink(), info.Rate)
+	frames := countBuffers(video[1].GetStaticPad("sink"))
+	if err := addOtherStreams(d, e); err != nil {
+		return err
+	}
+	if err := d.start(ctx); err != nil {
+		return err
+	}
+	for !d.ended {
+		observer.progress(int(frames.Load()), d.fraction())
+		if err := d.poll(ctx, tick); err != nil {
+			return err
+		}
+	}
+	if frames.Load() == 0 {
+		return d.errorf("%w", errNoFrames)
+	}
+	observer.progress(int(frames.Load()), 1)
+	return nil
+}
+
+// addOtherStreams gives each sound track a branch, and says what is left out.
+func addOtherStreams(d *decoder, e *encoder) error {
+	if e.muxer != nil {
+		if err := d.lacks("audio/"); err != nil {
+			return err
+		}
+	}
+	for _, s := range d.streams {
+		switch kind := s.kind(); {
+		case s == d.video:
+		case kind == "video":
+			d.say("%s: only the first video stream is kept", e.output)
+		case kind != "audio":
+			d.say("%s: subtitles are not kept", e.output)
+		case e.muxer == nil:
+			d.say("%s: Y4M holds no sound; .mkv keeps it", e.output)
+		default:
+			track, err := e.addAudio(s.caps())
+			if err != nil {
+				return err
+			}
+			s.branch = track.sink()
+		}
+	}
+	return nil
+}
+
+func countBuffers(pad *gst.Pad) *atomic.Int64 {
+	count := new(atomic.Int64)
+	pad.AddProbe(gst.PadProbeTypeBuffer, func(*gst.Pad, *gst.PadProbeInfo) gst.PadProbeReturn {
+		count.Add(1)
+		return gst.PadProbeOK
+	})
+	return count
+}

@@ -1,0 +1,202 @@
+package flow
+
+import (
+	"math"
+
+	"github.com/mgvision/mgvision/internal/compute"
+	"github.com/mgvision/mgvision/internal/vision/multigrid"
+)
+
+// Solver finds the flow between pictures of one size, from the coarsest level of their pyramids to the
+// finest that its plan names. Its memory belongs to an arena.
+type Solver struct {
+	device compute.Device
+	arena  *compute.Arena
+	size   compute.Size
+
+	levels []solverLevel
+	light  compute.Addr
+	fas    fas
+	last   Field // for a warm start
+
+	// Of the solve in progress.
+	plan     Plan
+	from, to *Pyramid
+	noise    compute.Addr
+}
+
+// solverLevel holds fields that take turns; the third keeps the last solve's result.
+type solverLevel struct {
+	flow, spare, kept compute.Vectors
+	confidence        compute.Plane
+}
+
+// Field is a solution, valid until the solve after the next.
+type Field struct {
+	compute.Vectors               // in samples of its level
+	Confidence      compute.Plane // 0 to 255; valid until the next solve
+	Level           int
+	Light           compute.Addr // a compute.Light, likewise
+}
+
+// NewSolver returns a solver for pictures of that size.
+func NewSolver(device compute.Device, arena *compute.Arena, size compute.Size) *Solver {
+	return &Solver{
+		device: device, arena: arena, size: size, levels: make([]solverLevel, depth(size)),
+		light: arena.Bytes(len(compute.AsBytes(make([]compute.Light, 1)))), fas: fas{device: device, arena: arena},
+	}
+}
+
+// Forget keeps the last solution from guiding the next.
+func (s *Solver) Forget() { s.last = Field{} }
+
+// Solve issues the work that finds where each place of from lies in to. noise is the address of
+// the pictures' compute.Noise, in their codes.
+func (s *Solver) Solve(from, to *Pyramid, noise compute.Addr, plan Plan) (Field, error) {
+	coarsest := len(s.levels) - 1
+	plan.Finest = min(max(plan.Finest, from.finest, to.finest), coarsest)
+	s.plan, s.from, s.to, s.noise = plan, from, to, noise
+	if err := s.reserve(); err != nil {
+		return Field{}, err
+	}
+
+	start := s.levels[coarsest].flow
+	s.device.Mix(compute.Mix{Out: [3]compute.Plane{start.U, start.V}}) // zero
+	s.surveyLight(coarsest, firstDeadband)
+	surveyed := false
+	for level := coarsest; level >= plan.Finest; level-- {
+		if level < coarsest {
+			s.prolong(level)
+		}
+		if plan.Cycles > 0 {
+			s.solveReference(level)
+		} else {
+			s.solveLevel(level)
+		}
+		if !surveyed && (s.grid(level).Area() >= leastSurveyed || level == plan.Finest) {
+			s.surveyLight(level, alignedDeadband)
+			surveyed = true
+		}
+	}
+	l := &s.levels[plan.Finest]
+	l.flow, l.kept = l.kept, l.flow
+	s.last = Field{l.kept, l.confidence, plan.Finest, s.light}
+	return s.last, nil
+}
+
+func (s *Solver) grid(level int) compute.Size { return multigrid.Grid(s.size, level) }
+
+func (s *Solver) reserve() error {
+	for level := s.plan.Finest; level < len(s.levels); level++ {
+		l, size := &s.levels[level], s.grid(level)
+		if l.flow.U.Absent() {
+			l.flow, l.spare = s.arena.Vectors(size), s.arena.Vectors(size)
+		}
+		if level == s.plan.Finest && l.kept.U.Absent() {
+			l.kept, l.confidence = s.arena.Vectors(size), s.arena.Plane(size)
+		}
+	}
+	if s.plan.Cycles > 0 {
+		s.fas.reserve(s.size)
+	}
+	return s.arena.Err()
+}
+
+func (s *Solver) pair(level int) compute.Pair {
+	return compute.Pair{
+		From: s.from.levels[level], To: s.to.levels[level], Flow: s.levels[level].flow,
+		Light: s.light, Noise: s.noise, Share: s.to.step * noiseShare(level),
+	}
+}
+
+// advance returns the field that a level's next operation writes, which then is its flow.
+func (s *Solver) advance(level int) compute.Vectors {
+	l := &s.levels[level]
+	l.flow, l.spare = l.spare, l.flow
+	return l.flow
+}
+
+const (
+	// Before the pictures are aligned, content that enters the frame passes for a small change of light.
+	firstDeadband = 0.06
+	// Afterwards occlusions still do, and the gradient term copes with what is left.
+	alignedDeadband = 0.015
+	// leastSurveyed is the samples of the level on which the light is fitted again, and a cut is told.
+	leastSurveyed = 1500
+	surveyProbes  = 1000
+	cutAt         = 0.42 // true pairs stay below 0.3, and unrelated pictures above 0.55
+)
+
+func (s *Solver) surveyLight(level int, deadband float32) {
+	s.device.SurveyLight(compute.LightSurvey{
+		Pair: s.pair(level), Spacing: int(math.Ceil(math.Sqrt(float64(s.grid(level).Area()) / surveyProbes))),
+		LeastUnit: s.to.step, Deadband: deadband, CutAt: cutAt,
+	})
+}
+
+// prolong starts a level from the coarser one's flow. The median removes the outliers that would grow.
+func (s *Solver) prolong(level int) {
+	coarse := s.levels[level+1].flow
+	if s.plan.Cycles == 0 {
+		s.device.Median(compute.Medians{In: coarse, Out: s.advance(level + 1)})
+	}
+	s.device.Resample(compute.Resampling{
+		Out: s.levels[level].flow.Planes(), In: s.levels[level+1].flow.Planes(),
+		ScaleX: 0.5, ScaleY: 0.5, Gain: [2]float32{2, 2},
+	})
+}
+
+func (s *Solver) warps(level int) int {
+	return s.plan.Warps[min(level-s.plan.Finest, len(s.plan.Warps)-1)]
+}
+
+func (s *Solver) solveLevel(level int) {
+	warps := s.warps(level)
+	for warp := range warps {
+		// A first warp spares the search the patches that it mends, if two can still follow.
+		if warp == min(max(warps-2, 0), 1) {
+			s.search(level, true)
+		} else if warp == 2 && warps > 3 {
+			s.search(level, false) // spreads what was found to the patches around it
+		}
+		job := s.refinement(level)
+		job.Out = s.advance(level)
+		if level == s.plan.Finest && warp == warps-1 {
+			job.Confidence = s.levels[level].confidence
+		}
+		s.device.Refine(job)
+	}
+}
+
+func (s *Solver) refinement(level int) compute.Refinement {
+	return compute.Refinement{
+		Pair: s.pair(level), Sweeps: compute.MaxFlowSweeps, Omega: s.plan.omega(),
+		GradientWeight: float32(s.plan.GradientWeight), Smoothness: float32(s.plan.Smoothness),
+	}
+}
+
+func (s *Solver) search(level int, exhaustive bool) {
+	if size := s.grid(level); level < s.plan.Search || min(size.Width, size.Height) < 2*compute.SearchCell {
+		return
+	}
+	job := compute.Searching{Pair: s.pair(level)}
+	job.Out = s.advance(level)
+	if exhaustive && level >= s.plan.Exhaustive {
+		job.Radius = s.plan.Radius
+	}
+	if !s.last.U.Absent() && level >= s.last.Level {
+		job.Prior, job.PriorScale = s.last.Vectors, 1<<(level-s.last.Level)
+	}
+	s.device.Search(job)
+}
+
+// solveReference runs the paper's scheme on one level. The paper has only the finest, which follows
+// motion of a few pixels at most.
+func (s *Solver) solveReference(level int) {
+	s.fas.solve(s.pair(level), s.levels[level].spare, s.plan, s.warps(level))
+	if level == s.plan.Finest { // only for the confidence, which the paper lacks
+		job := s.refinement(level)
+		job.Out, job.Confidence, job.Sweeps = s.levels[level].spare, s.levels[level].confidence, 1
+		s.device.Refine(job)
+	}
+}
