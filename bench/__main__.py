@@ -21,7 +21,7 @@ def arguments() -> argparse.Namespace:
         "--data",
         type=Path,
         default=os.environ.get("MGVISION_DATA") or None,
-        help="the public data, which adds to the made-up footage (default: $MGVISION_DATA)",
+        help="the public data, which adds to the synthetic footage (default: $MGVISION_DATA)",
     )
     options = parser.parse_args()
     for folder in ("clips", "flow/middlebury", "flow/yosemite", "realnoise") if options.data else ():

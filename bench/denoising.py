@@ -68,7 +68,7 @@ class Filter:
 
     name: str
     graph: Callable[..., str]
-    guess: tuple[float, ...]  # in deviations of the noise
+    guess: tuple[float, ...]  # in standard deviations of the noise
     timed_frames: int = 72  # of 1080p, and more of a smaller size
 
     def apply(self, video: Video, strengths: list[float]) -> list[Picture]:
@@ -91,9 +91,9 @@ class NonLocalMeans:
     frames: int
     guess: tuple[float, ...] = (1,)
 
-    def one(self, frames: list[Picture], index: int, strength: float, colour: float = 0) -> Picture:
+    def one(self, frames: list[Picture], index: int, strength: float, color: float = 0) -> Picture:
         if frames[index].ndim == 3:
-            bgr = cv2.fastNlMeansDenoisingColored(frames[index][..., ::-1].copy(), None, strength, colour, 5, 11)
+            bgr = cv2.fastNlMeansDenoisingColored(frames[index][..., ::-1].copy(), None, strength, color, 5, 11)
             return np.asarray(bgr[..., ::-1], np.uint8)
         reach = min(self.frames // 2, index, len(frames) - 1 - index)
         if not reach:

@@ -1,4 +1,4 @@
-"""Footage: made-up scenes whose motion is known exactly, and the public data."""
+"""Footage: synthetic scenes whose motion is known exactly, and the public data."""
 
 from dataclasses import dataclass
 from functools import cache
@@ -67,7 +67,7 @@ def leaves(seed: int) -> Levels:
 class Layer:
     """A textured ellipse, or with no radii the background. In each frame it shifts, turns and grows."""
 
-    centre: complex
+    center: complex
     shift: complex
     degrees: float = 0
     zoom: float = 1
@@ -90,7 +90,7 @@ class Scene:
         places = (np.arange(width) + 1j * np.arange(height)[:, None]).astype(np.complex64)
         levels, motion = np.zeros(places.shape, np.float32), np.zeros_like(places)
         for index, layer in enumerate(self.layers):
-            offset = places - (layer.centre + time * layer.shift)
+            offset = places - (layer.center + time * layer.shift)
             own = offset / layer.turn() ** time
             cover = np.ones_like(levels)
             if layer.radii:
@@ -115,7 +115,7 @@ def crowd(size: Size, seed: int, count: int, radius: float, speed: float) -> lis
     random = np.random.default_rng(seed)
     return [
         Layer(
-            centre=complex(*random.uniform(0.15, 0.85, 2) * size),
+            center=complex(*random.uniform(0.15, 0.85, 2) * size),
             shift=speed * random.uniform(0.3, 1) * complex(np.exp(2j * np.pi * random.uniform())),
             degrees=speed * random.uniform(-0.1, 0.1),
             radii=(radius * random.uniform(0.6, 1.4), radius * random.uniform(0.6, 1.4)),
@@ -147,10 +147,10 @@ def street(size: Size, count: int) -> list[Picture]:
 
 @cache
 def timed_video(size: Size) -> Video:
-    """What all timings run on: the street back and forth, in I420, with noise of deviation 10."""
-    grey = np.full((size[1] // 2, size[0]), 128, np.uint8)
+    """What all timings run on: the street back and forth, in I420, with noise of standard deviation 10."""
+    gray = np.full((size[1] // 2, size[0]), 128, np.uint8)
     clip = street(size, 5)
-    return Video("I420", with_noise([np.vstack([luma, grey]) for luma in 3 * (clip + clip[-2:0:-1])], 10))
+    return Video("I420", with_noise([np.vstack([luma, gray]) for luma in 3 * (clip + clip[-2:0:-1])], 10))
 
 
 def read(path: Path) -> Picture:
@@ -165,7 +165,7 @@ def read_video(path: Path) -> list[Picture]:
 
 
 def clips(data: Path | None) -> dict[str, list[Picture]]:
-    """The public clips, or else a made-up one of their size."""
+    """The public clips, or else a synthetic one of their size."""
     if not data:
         return {"street": street((352, 288), 20)}
     return {clip.name: [read(p) for p in sorted(clip.glob("*.png"))] for clip in sorted((data / "clips").iterdir())}

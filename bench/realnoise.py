@@ -11,7 +11,7 @@ from . import denoising, elements, footage, report
 from .denoising import Filter, NonLocalMeans
 from .footage import Picture, Video
 
-# Each set's title, whether it is in colour, and about how strong its noise is, where the tuning starts.
+# Each set's title, whether it is in color, and about how strong its noise is, where the tuning starts.
 STILLS = {
     "cc": ("Nam", True, 8),
     "polyu": ("PolyU", True, 5),
@@ -32,18 +32,18 @@ VIDEO_PEERS: list[Filter | NonLocalMeans] = [
 CRF = 23
 
 
-def read_set(folder: Path, kind: str, colour: bool) -> list[Picture]:
+def read_set(folder: Path, kind: str, color: bool) -> list[Picture]:
     paths = sorted(folder.glob(f"*.{kind}.*"))
-    if colour:
+    if color:
         return [np.asarray(cv2.cvtColor(cv2.imread(str(path)), cv2.COLOR_BGR2RGB), np.uint8) for path in paths]
     return [footage.read(path) for path in paths]
 
 
-def still_scores(folder: Path, colour: bool, sigma: float) -> list[float]:
+def still_scores(folder: Path, color: bool, sigma: float) -> list[float]:
     """Returns the PSNR of the input, of each preset and of each peer."""
     noisy, clean = (
-        Video("RGB" if colour else "GRAY8", read_set(folder, "noisy", colour)),
-        read_set(folder, "clean", colour),
+        Video("RGB" if color else "GRAY8", read_set(folder, "noisy", color)),
+        read_set(folder, "clean", color),
     )
     ours = [elements.filtered(f"{element} temporal=false", noisy) for element in OURS]
     return [denoising.psnr(frames, clean) for frames in (noisy.frames, *ours)] + [
@@ -52,7 +52,7 @@ def still_scores(folder: Path, colour: bool, sigma: float) -> list[float]:
 
 
 def compare_stills(data: Path) -> str:
-    columns = [still_scores(data / "realnoise" / name, colour, sigma) for name, (_, colour, sigma) in STILLS.items()]
+    columns = [still_scores(data / "realnoise" / name, color, sigma) for name, (_, color, sigma) in STILLS.items()]
     names = ["None", *(f"`{element}`" for element in OURS), *(peer.name for peer in STILL_PEERS)]
     rows = [[name, *(report.score(column[row], max(column)) for column in columns)] for row, name in enumerate(names)]
     header = ["Method", *(title for title, _, _ in STILLS.values())]

@@ -88,7 +88,7 @@ func TestFlowBudget(t *testing.T) {
 	r := ct.On(t, d)
 	vectors, confidence := compute.Interleaved(r.Arena.Bytes(8*fullHD.Area()), 8*fullHD.Width, fullHD), r.Frame("GRAY8", fullHD, nil)
 	withinBudget(t, d, fullHD, 120, 1, func(in *compute.Frame) error {
-		err := tracker.Push(in, flow.Defaults())
+		err := tracker.Process(in, flow.Defaults())
 		tracker.Export(vectors, confidence.Color(0), 1)
 		return err
 	})

@@ -14,14 +14,14 @@ import (
 )
 
 // ErrNotBuilt is the error of a build without the tag cuda.
-var ErrNotBuilt error = absence{errors.New("this build has no CUDA support; install the cuda.h of CUDA 12 or 13 " +
+var ErrNotBuilt error = absentError{errors.New("this build has no CUDA support; install the cuda.h of CUDA 12 or 13 " +
 	"(conda-forge's cuda-cudart-dev, or NVIDIA's cuda-toolkit) and build again")}
 
-// absence is the error of a machine or a build that simply has no CUDA.
-type absence struct{ error }
+// absentError is the error of a machine or a build that simply has no CUDA.
+type absentError struct{ error }
 
 // IsAbsent reports whether an error only says that there is no CUDA build, no driver or no card.
-func IsAbsent(err error) bool { return errors.As(err, new(absence)) }
+func IsAbsent(err error) bool { return errors.As(err, new(absentError)) }
 
 // GPU describes a card.
 type GPU struct {

@@ -23,7 +23,7 @@ type device struct {
 
 	staging  staging
 	program  program
-	progress compute.Addr             // of a relay
+	progress compute.Addr             // of a wavefront schedule
 	job      *[maxJobBytes / 8]uint64 // of the launch in progress; apart, since C may see no Go pointer
 
 	busy    bool // work was queued since the last wait
@@ -38,7 +38,7 @@ func (d *device) Work() Work       { return d.work }
 // note keeps the first failure.
 func (d *device) note(err error) {
 	if d.failure == nil {
-		d.failure = d.gpu.blame(err)
+		d.failure = d.gpu.wrapError(err)
 	}
 }
 
@@ -57,7 +57,7 @@ func (d *device) Alloc(size int) (compute.Addr, error) {
 	size = max(size, 1)
 	addr, err := d.context.Alloc(size)
 	if err != nil {
-		return 0, d.gpu.blame(err)
+		return 0, d.gpu.wrapError(err)
 	}
 	d.work.Allocations++
 	d.blocks[compute.Addr(addr)], d.busy = true, true
@@ -90,7 +90,7 @@ func (d *device) Wait() error {
 		d.stream.Drain() // the caller is about to release memory that queued work still uses
 	}
 	d.busy = false
-	d.staging.settle(d.failure == nil)
+	d.staging.finishDownloads(d.failure == nil)
 	return d.failure
 }
 
@@ -99,8 +99,8 @@ func (d *device) Close() {
 		return
 	}
 	if d.stream != nil {
-		d.staging.settle(false) // the destinations may be gone
-		_ = d.Wait()            // nobody is left to tell
+		d.staging.finishDownloads(false) // the destinations may be gone
+		_ = d.Wait()                     // nobody is left to tell
 		for addr := range d.blocks {
 			d.Free(addr)
 		}

@@ -22,7 +22,7 @@ func TestEigenspacesSpreadOverTheCards(t *testing.T) {
 	defer trainer.Close()
 	for label := range 40 {
 		for view := range 1 + label/4 { // later labels are larger
-			host.Must(trainer.Add(fmt.Sprint(label), "", host.Grey("GRAY8", ct.Panned(label, size, float64(view), 0)), compute.Colorimetry{}))
+			host.Must(trainer.Add(fmt.Sprint(label), "", host.Gray("GRAY8", ct.Panned(label, size, float64(view), 0)), compute.Colorimetry{}))
 		}
 	}
 	model, _, err := trainer.Finish()
@@ -51,8 +51,8 @@ func TestEigenspacesSpreadOverTheCards(t *testing.T) {
 			}
 			got := make([]eigen.Result, 3)
 			for i := range got {
-				frame, before := r.Grey("GRAY8", ct.Panned(19*i, size, 0.2, 0)), emulator.Read()
-				r.Must(m.Issue(frame, compute.Colorimetry{}, []area.Rect{area.Whole}))
+				frame, before := r.Gray("GRAY8", ct.Panned(19*i, size, 0.2, 0)), emulator.Read()
+				r.Must(m.Process(frame, compute.Colorimetry{}, []area.Rect{area.Whole}))
 				r.Must(r.Device.Wait())
 				m.Result(0, -1, &got[i])
 				if down := emulator.Read().Down.Bytes - before.Down.Bytes; got[i].Label != fmt.Sprint(19*i) || down > 8*(rows+3*count) {

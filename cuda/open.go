@@ -16,7 +16,7 @@ import (
 func GPUs() ([]GPU, error) {
 	cards, err := driver.Cards()
 	if errors.As(err, new(driver.Absent)) {
-		return nil, absence{err}
+		return nil, absentError{err}
 	}
 	var gpus []GPU
 	for _, card := range cards {
@@ -31,8 +31,8 @@ var users = struct {
 	count map[int]int
 }{count: map[int]int{}}
 
-// enrol counts a device on a card, or on the least used one if id is negative.
-func enrol(id int) (GPU, error) {
+// register counts a device on a card, or on the least used one if id is negative.
+func register(id int) (GPU, error) {
 	gpus, err := GPUs()
 	if err != nil {
 		return GPU{}, err
@@ -57,14 +57,14 @@ func leave(gpu GPU) {
 
 // Open returns a device in a card's primary context. An id of -1 takes the card with the fewest open devices.
 func Open(id int) (Device, error) {
-	gpu, err := enrol(id)
+	gpu, err := register(id)
 	if err != nil {
 		return nil, err
 	}
 	context, err := driver.Retain(gpu.ID)
 	if err != nil {
 		leave(gpu)
-		return nil, gpu.blame(err)
+		return nil, gpu.wrapError(err)
 	}
 	return start(gpu, context, func() { driver.Release(gpu.ID) })
 }
@@ -78,7 +78,7 @@ func Adopt(context Context) (Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	gpu, err := enrol(id)
+	gpu, err := register(id)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +91,7 @@ func start(gpu GPU, context driver.Context, release func()) (Device, error) {
 	if d.module, err = useModule(context); err == nil {
 		d.stream, err = context.NewStream()
 	}
-	if err = gpu.blame(err); err == nil {
+	if err = gpu.wrapError(err); err == nil {
 		d.program.addr, err = d.Alloc(programBytes + progressBytes)
 		d.progress = d.program.addr.Add(programBytes)
 	}
@@ -102,8 +102,8 @@ func start(gpu GPU, context driver.Context, release func()) (Device, error) {
 	return d, nil
 }
 
-// blame names the card in an error.
-func (g GPU) blame(err error) error {
+// wrapError names the card in an error.
+func (g GPU) wrapError(err error) error {
 	if err == nil {
 		return nil
 	}

@@ -8,17 +8,17 @@ import "C"
 import "github.com/mgvision/mgvision/internal/compute"
 
 var (
-	copyPlane      = declare("copy_plane", C.THREADS)
-	mixPlanes      = declare("mix_planes", C.THREADS)
-	tallyNoise     = declare("tally_noise", 8*C.SURVEY_BLOCKS)
-	concludeSurvey = declare("conclude_survey", C.THREADS)
-	measureBlocks  = declare("measure_blocks", 8*C.SURVEY_BLOCKS)
-	accumulate     = declare("accumulate", C.THREADS)
-	mapNoise       = declare("map_noise", C.THREADS)
-	filterDCT      = declare("filter_dct", C.THREADS)
-	smoothTV       = declare("smooth_tv", C.THREADS)
-	freezeTV       = declare("freeze_tv", C.THREADS)
-	coarseGrids    = declare("coarse_grids", C.THREADS)
+	copyPlane     = declare("copy_plane", C.THREADS)
+	mixPlanes     = declare("mix_planes", C.THREADS)
+	binNoise      = declare("bin_noise", 8*C.MEASURED_BLOCKS)
+	reduceNoise   = declare("reduce_noise", C.THREADS)
+	measureBlocks = declare("measure_blocks", 8*C.MEASURED_BLOCKS)
+	accumulate    = declare("accumulate", C.THREADS)
+	mapNoise      = declare("map_noise", C.THREADS)
+	filterDCT     = declare("filter_dct", C.THREADS)
+	smoothTV      = declare("smooth_tv", C.THREADS)
+	freezeTV      = declare("freeze_tv", C.THREADS)
+	coarseGrids   = declare("coarse_grids", C.THREADS)
 )
 
 // tiles returns how many tiles of that width and height cover an area, across and down.
@@ -41,13 +41,13 @@ func (d *device) Copy(job compute.Copy) {
 
 func (d *device) Mix(job compute.Mix) { joinOrLaunch(d, C.STEP_MIX, mixPlanes, job, plain(job.Out[0])) }
 
-func (d *device) SurveyNoise(job compute.NoiseSurvey) {
-	launch(d, tallyNoise, job, tiles(job.Blocks(), C.SURVEY_BLOCKS, 1))
-	launch(d, concludeSurvey, job, oneBlock)
+func (d *device) EstimateNoise(job compute.NoiseEstimation) {
+	launch(d, binNoise, job, tiles(job.Blocks(), C.MEASURED_BLOCKS, 1))
+	launch(d, reduceNoise, job, oneBlock)
 }
 
-func (d *device) MeasureBlocks(job compute.BlockSurvey) {
-	launch(d, measureBlocks, job, tiles(job.Blocks(), C.SURVEY_BLOCKS, 1))
+func (d *device) MeasureBlocks(job compute.BlockMeasurement) {
+	launch(d, measureBlocks, job, tiles(job.Blocks(), C.MEASURED_BLOCKS, 1))
 }
 
 func (d *device) Accumulate(job compute.Accumulation) {

@@ -11,15 +11,15 @@ var (
 	flowLevels     = declare("flow_levels", C.THREADS)
 	halvePlane     = declare("halve_plane", C.THREADS)
 	resamplePlanes = declare("resample_planes", C.THREADS)
-	colourWheel    = declare("colour_wheel", C.THREADS)
+	colorWheel     = declare("color_wheel", C.THREADS)
 	drawArrows     = declare("draw_arrows", C.THREADS)
 )
 
 // joinOrLaunch makes a small operation a step of the flow's program. A large one is bound by memory,
 // and gets a lean kernel of its own, of which more blocks run at once.
 func joinOrLaunch[Job any](d *device, kind C.uint32_t, alone kernel, job Job, tiles compute.Size) {
-	const mostTiles = 256
-	if tiles.Area() <= mostTiles {
+	const maxTiles = 256
+	if tiles.Area() <= maxTiles {
 		collect(d, flowLevels, kind, job, tiles)
 	} else {
 		launch(d, alone, job, tiles)
@@ -42,8 +42,8 @@ func (d *device) Median(job compute.Medians) {
 
 func (d *device) Warp(job compute.Warping) { collect(d, flowLevels, C.STEP_WARP, job, plain(job.Out)) }
 
-func (d *device) SurveyLight(job compute.LightSurvey) {
-	collect(d, flowLevels, C.STEP_SURVEY_LIGHT, job, oneBlock)
+func (d *device) EstimateLight(job compute.LightEstimation) {
+	collect(d, flowLevels, C.STEP_ESTIMATE_LIGHT, job, oneBlock)
 }
 
 func (d *device) Refine(job compute.Refinement) {
@@ -62,7 +62,7 @@ func (d *device) JacobiFlow(job compute.FlowStep) {
 	collect(d, flowLevels, C.STEP_JACOBI_FLOW, job, plain(job.Out.U))
 }
 
-func (d *device) Wheel(job compute.Colouring) { launch(d, colourWheel, job, plain(job.In.U)) }
+func (d *device) Wheel(job compute.Coloring) { launch(d, colorWheel, job, plain(job.In.U)) }
 
 func (d *device) Arrows(job compute.Drawing) {
 	launch(d, drawArrows, job, tiles(job.In.U.Size(), C.WARPS, 1))

@@ -13,14 +13,14 @@ var lexicographic = [...]kernel{
 	compute.Asynchronous:  declare("asynchronous", C.THREADS),
 }
 
-// relay is the Relay of kernels/seidel.h.
-type relay struct {
+// scheduledRelaxation is the ScheduledRelaxation of kernels/seidel.h.
+type scheduledRelaxation struct {
 	compute.Relaxation
-	compute.Relay
+	compute.WavefrontSchedule
 	progress compute.Addr
 }
 
-// progressBytes holds a ticket counter, and one for each runner when a window is a single row.
+// progressBytes holds a ticket counter, and one for each worker when a window is a single row.
 const progressBytes = 4 * (compute.MaxSide + compute.MaxSweeps)
 
 func (d *device) relaxInOrder(job compute.Relaxation) {
@@ -40,6 +40,6 @@ func (d *device) relaxInOrder(job compute.Relaxation) {
 	if job.Smoother == compute.SlidingWindow {
 		rows = 4 // the last sweep starts ten windows late
 	}
-	plan := job.Relay(compute.MaxSweeps, rows, C.FRONT_SPAN)
-	launch(d, lexicographic[job.Smoother], relay{job, plan, d.progress}, compute.Size{Width: plan.Runners, Height: 1})
+	plan := job.Schedule(compute.MaxSweeps, rows, C.FRONT_SPAN)
+	launch(d, lexicographic[job.Smoother], scheduledRelaxation{job, plan, d.progress}, compute.Size{Width: plan.Workers, Height: 1})
 }

@@ -15,17 +15,17 @@ type staging struct {
 	blocks       [][]byte
 	block, taken int // the next free byte
 	total        int // taken since the last wait
-	arrivals     []arrival
+	downloads    []pendingDownload
 }
 
-// arrival is rows that a download leaves in pinned memory, and where the host wants them.
-type arrival struct {
+// pendingDownload is rows that a download leaves in pinned memory, and where the host wants them.
+type pendingDownload struct {
 	to, from                          []byte
 	toStride, fromStride, bytes, rows int
 }
 
 const (
-	leastBlock = 256 << 10
+	minBlock = 256 << 10
 	// A large upload or download goes in pieces, with a wait whenever that much is pinned.
 	largestPiece = 16 << 20
 )
@@ -37,7 +37,7 @@ func (d *device) pinned(size int) []byte {
 		s.taken = 0
 	}
 	if s.block == len(s.blocks) {
-		block, err := d.context.AllocPinned(max(size, leastBlock))
+		block, err := d.context.AllocPinned(max(size, minBlock))
 		if d.note(err); err != nil {
 			return nil
 		}
@@ -50,15 +50,15 @@ func (d *device) pinned(size int) []byte {
 	return piece
 }
 
-// settle follows a wait: it delivers the downloads if they can be trusted, and takes all memory back.
-func (s *staging) settle(deliver bool) {
+// finishDownloads follows a wait: it delivers the downloads if they can be trusted, and takes all memory back.
+func (s *staging) finishDownloads(deliver bool) {
 	if deliver {
-		for _, a := range s.arrivals {
+		for _, a := range s.downloads {
 			copyRows(a.to, a.toStride, a.from, a.fromStride, a.bytes, a.rows)
 		}
 	}
-	clear(s.arrivals)
-	s.arrivals, s.block, s.taken, s.total = s.arrivals[:0], 0, 0, 0
+	clear(s.downloads)
+	s.downloads, s.block, s.taken, s.total = s.downloads[:0], 0, 0, 0
 }
 
 func (s *staging) free(context driver.Context) {
@@ -87,12 +87,12 @@ func (d *device) send(dst compute.Addr, size int, fill func(pinned []byte)) {
 }
 
 // fetch queues the download of an arrival's rows.
-func (d *device) fetch(a arrival, src compute.Addr) {
+func (d *device) fetch(a pendingDownload, src compute.Addr) {
 	if !d.ready() {
 		return
 	}
 	if a.from = d.pinned((a.rows-1)*a.fromStride + a.bytes); a.from != nil {
-		d.staging.arrivals = append(d.staging.arrivals, a)
+		d.staging.downloads = append(d.staging.downloads, a)
 		d.work.BytesDown += len(a.from)
 		d.note(d.stream.Download(a.from, uintptr(src)))
 	}
@@ -102,7 +102,7 @@ func (d *device) fetch(a arrival, src compute.Addr) {
 func (d *device) inPieces(size int, move func(from, to int)) {
 	for at := 0; at < size; at += largestPiece {
 		end := min(at+largestPiece, size)
-		if end-at > leastBlock && d.staging.total >= largestPiece {
+		if end-at > minBlock && d.staging.total >= largestPiece {
 			_ = d.Wait() // the next Wait repeats a failure
 		}
 		move(at, end)
@@ -117,7 +117,7 @@ func (d *device) Upload(dst compute.Addr, src []byte) {
 
 func (d *device) Download(dst []byte, src compute.Addr) {
 	d.inPieces(len(dst), func(from, to int) {
-		d.fetch(arrival{to: dst[from:to], bytes: to - from, rows: 1}, src.Add(from))
+		d.fetch(pendingDownload{to: dst[from:to], bytes: to - from, rows: 1}, src.Add(from))
 	})
 }
 
@@ -133,7 +133,7 @@ func (d *device) UploadFrame(dst, src *compute.Frame) {
 func (d *device) DownloadFrame(dst, src *compute.Frame) {
 	for plane := range src.Format.Planes() {
 		to, from := dst.Bytes(plane), src.Bytes(plane)
-		d.fetch(arrival{to: onHost(to), toStride: to.Stride, fromStride: from.Stride, bytes: to.Width, rows: to.Height}, from.Addr)
+		d.fetch(pendingDownload{to: onHost(to), toStride: to.Stride, fromStride: from.Stride, bytes: to.Width, rows: to.Height}, from.Addr)
 	}
 }
 

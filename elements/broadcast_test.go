@@ -27,7 +27,7 @@ type studio struct {
 	records map[string]func() []string
 }
 
-// eachStudio tests both of SDI's formats. The source's picture is colour bars with a patch of noise.
+// eachStudio tests both of SDI's formats. The source's picture is color bars with a patch of noise.
 func eachStudio(t *testing.T, source string, test func(*testing.T, studio)) {
 	model := barsModel(t, "bars")
 	for _, format := range []string{"v210", "UYVY"} {
@@ -52,7 +52,7 @@ func eachStudio(t *testing.T, source string, test func(*testing.T, studio)) {
 	}
 }
 
-// barsModel returns the path of a model that has that label for colour bars.
+// barsModel returns the path of a model that has that label for color bars.
 func barsModel(t *testing.T, label string) string {
 	p := gsttest.Parse(t, "videotestsrc ! video/x-raw,format=GRAY8,width=480,height=270 ! appsink name=out max-buffers=1").Start()
 	defer p.Close()
@@ -112,10 +112,10 @@ func TestBroadcastLive(t *testing.T) {
 			}
 		}
 
-		_, wantLeast, wantMost := s.Latency("before")
+		_, wantMin, wantMax := s.Latency("before")
 		for _, name := range []string{"denoise", "flow", "match"} {
-			if live, least, most := s.Latency(name); !live || least != wantLeast || most != wantMost || least == 0 {
-				t.Errorf("after %s: live is %v, with a latency of %v to %v, not %v to %v", name, live, least, most, wantLeast, wantMost)
+			if live, minimum, maximum := s.Latency(name); !live || minimum != wantMin || maximum != wantMax || minimum == 0 {
+				t.Errorf("after %s: live is %v, with a latency of %v to %v, not %v to %v", name, live, minimum, maximum, wantMin, wantMax)
 			}
 		}
 

@@ -59,11 +59,11 @@ func (c *class[S]) end(s *S) {
 type processor[S any] interface {
 	// process issues a frame's work to the device.
 	process(*frame, *S) error
-	// conclude follows once the device has finished: it publishes the frame's results, and appends
+	// publish follows once the device has finished: it publishes the frame's results, and appends
 	// the element's own figures for the stats property.
-	conclude(*frame, *S, []figure) ([]figure, error)
-	// forget drops what is remembered of earlier frames.
-	forget()
+	publish(*frame, *S, []stat) ([]stat, error)
+	// reset drops what is remembered of earlier frames.
+	reset()
 	close()
 }
 

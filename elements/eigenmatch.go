@@ -32,7 +32,7 @@ var matchClass = &class[matchSettings]{
 	name:           "eigenmatch",
 	longName:       "Eigenspace recogniser",
 	classification: "Filter/Analyzer/Video",
-	description:    "Recognises pictures that a model was trained on, and attaches the label to each buffer as EigenMatchMeta",
+	description:    "Recognizes pictures that a model was trained on, and attaches the label to each buffer as EigenMatchMeta",
 
 	meta:     matchMeta,
 	defaults: matchSettings{threshold: -1, interval: 1, hold: 200 * time.Millisecond},
@@ -115,8 +115,8 @@ type matchSession struct {
 	model *eigen.Model
 
 	// Only the streaming thread uses these.
-	herald  herald
-	crowded bool // too many regions have been warned of
+	labelDebouncer  labelDebouncer
+	warnedOfRegions bool // too many regions have been warned of
 }
 
 // swap takes over a model, and releases the one before.

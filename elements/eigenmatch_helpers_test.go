@@ -21,7 +21,7 @@ type lesson struct {
 	frames []gsttest.Frame
 }
 
-// trained returns the path of a model of that part of the frames, which are grey or RGB.
+// trained returns the path of a model of that part of the frames, which are gray or RGB.
 func trained(t *testing.T, part area.Rect, lessons ...lesson) string {
 	r, options := ct.New(t), eigen.DefaultOptions()
 	options.Region = part
@@ -45,7 +45,7 @@ func trained(t *testing.T, part area.Rect, lessons ...lesson) string {
 	return path
 }
 
-func grey(picture grid.Grid) gsttest.Frame { return gsttest.Picture("GRAY8", picture) }
+func gray(picture grid.Grid) gsttest.Frame { return gsttest.Picture("GRAY8", picture) }
 
 // scene returns the picture that a letter stands for, moved right by dx.
 func scene(letter rune, dx float64) grid.Grid { return ct.Panned(int(letter), small, dx, 0) }
@@ -53,7 +53,7 @@ func scene(letter rune, dx float64) grid.Grid { return ct.Panned(int(letter), sm
 // scenes returns a frame for each letter.
 func scenes(letters string) (frames []gsttest.Frame) {
 	for _, letter := range letters {
-		frames = append(frames, grey(scene(letter, 0)))
+		frames = append(frames, gray(scene(letter, 0)))
 	}
 	return frames
 }
@@ -62,7 +62,7 @@ func scenes(letters string) (frames []gsttest.Frame) {
 func knowing(t *testing.T, letters string) string {
 	var lessons []lesson
 	for _, l := range letters {
-		lessons = append(lessons, lesson{string(l), []gsttest.Frame{grey(scene(l, 0)), grey(scene(l, 1)), grey(scene(l, 2))}})
+		lessons = append(lessons, lesson{string(l), []gsttest.Frame{gray(scene(l, 0)), gray(scene(l, 1)), gray(scene(l, 2))}})
 	}
 	return trained(t, area.Whole, lessons...)
 }
@@ -75,7 +75,7 @@ func sideBySide(letters string) gsttest.Frame {
 		pictures = append(pictures, scene(letter, 0))
 		faces = append(faces, gsttest.Region{Type: "face", X: i * small.Width, Width: small.Width, Height: small.Height})
 	}
-	f := grey(grid.Tabulate(ct.Size(len(letters)*small.Width, small.Height), func(x, y int) float64 {
+	f := gray(grid.Tabulate(ct.Size(len(letters)*small.Width, small.Height), func(x, y int) float64 {
 		return pictures[x/small.Width].At(x%small.Width, y)
 	}))
 	f.Regions = faces

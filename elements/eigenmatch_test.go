@@ -17,8 +17,8 @@ import (
 
 func TestKnownPicturesGetTheirLabelAndOthersNone(t *testing.T) {
 	model := trained(t, area.Whole,
-		lesson{"pan", []gsttest.Frame{grey(scene('a', 0)), grey(scene('a', 2)), grey(scene('a', 4))}},
-		lesson{"één, alone", scenes("b")}, lesson{"twins", scenes("ccc")}, lesson{"grey", []gsttest.Frame{grey(ct.Flat(small, 128))}})
+		lesson{"pan", []gsttest.Frame{gray(scene('a', 0)), gray(scene('a', 2)), gray(scene('a', 4))}},
+		lesson{"één, alone", scenes("b")}, lesson{"twins", scenes("ccc")}, lesson{"gray", []gsttest.Frame{gray(ct.Flat(small, 128))}})
 	eachMatcher(t, model, func(t *testing.T, launch string) {
 		h := gsttest.New(t, launch)
 		for name, c := range map[string]struct {
@@ -28,12 +28,12 @@ func TestKnownPicturesGetTheirLabelAndOthersNone(t *testing.T) {
 			"between two views": {scene('a', 3.7), "pan", "view 2"},
 			"dimmed and noisy":  {ct.Noisy(ct.Scaled(scene('b', 0), 0.5), 5, 1), "één, alone", "view 0"},
 			"a duplicate":       {scene('c', 0.2), "twins", "view 0"},
-			"grey":              {ct.Flat(small, 126), "grey", "view 0"},
+			"gray":              {ct.Flat(small, 126), "gray", "view 0"},
 			"a stranger":        {picture: scene('x', 0)},
 			"black":             {picture: ct.Flat(small, 0)},
 			"noise":             {picture: ct.Noisy(ct.Flat(small, 128), 60, 1)},
 		} {
-			m := matchOf(t, h, grey(c.picture))
+			m := matchOf(t, h, gray(c.picture))
 			if m.Label != c.label || c.label != "" && m.View != c.view || m.Nearest == "" || !(m.Error > 0 && m.Margin > 0) ||
 				math.IsInf(m.Error+m.Margin, 0) || m.Nearest == "pan" && len(m.Coefficients) != 2 || !m.Fresh || m.Regions != nil {
 				t.Errorf("%s: got %+v", name, m)
@@ -55,16 +55,16 @@ func TestEveryFormatGivesTheLabel(t *testing.T) {
 
 func TestInterlacedFramesAreMatchedByOneField(t *testing.T) {
 	top, bottom := scene('a', 0), scene('b', 0)
-	woven := grey(top.Map(func(x, y int, value float64) float64 { return []float64{value, bottom.At(x, y)}[y%2] }))
+	woven := gray(top.Map(func(x, y int, value float64) float64 { return []float64{value, bottom.At(x, y)}[y%2] }))
 	woven.Caps, woven.Flags = "interlace-mode=mixed", gsttest.Interlaced
-	line := grey(ct.Flat(ct.Size(8, 1), 0))
+	line := gray(ct.Flat(ct.Size(8, 1), 0))
 	line.Caps = "interlace-mode=interleaved"
 	eachMatcher(t, knowing(t, "ab"), func(t *testing.T, launch string) {
 		wantLetters(t, gsttest.New(t, launch), []gsttest.Frame{woven, line}, "a?")
 	})
 }
 
-func TestASlateFromRGBIsRecognisedAfterH264(t *testing.T) {
+func TestASlateFromRGBIsRecognizedAfterH264(t *testing.T) {
 	const source = "videotestsrc num-buffers=1 pattern=%s ! video/x-raw,format=RGB,width=320,height=180 ! "
 	patterns := []string{"smpte", "smpte100", "colors", "black", "white"}
 	var lessons []lesson
@@ -107,5 +107,5 @@ func TestThreshold(t *testing.T) {
 		wantLetters(t, h, scenes("x"), want)
 	}
 	h.Set("eigenmatch", "threshold", "0")
-	wantLetters(t, h, []gsttest.Frame{grey(scene('a', 0.5))}, "?")
+	wantLetters(t, h, []gsttest.Frame{gray(scene('a', 0.5))}, "?")
 }

@@ -40,9 +40,9 @@ type stream[S any] struct {
 	gaveUpGPU bool // system memory stays with the CPU until the stop
 	in, out   gstbridge.Mapped
 	frame     frame
-	figures   []figure
+	stats     []stat
 	last      uint64 // timestamp
-	flowing   bool   // a frame has come since the start, a flush or a new stream
+	started   bool   // a frame has come since the start, a flush or a new stream
 }
 
 // New implements glib.GoObjectSubclass.
@@ -140,13 +140,13 @@ func (e *element[S]) SetFormat(format gstbridge.VideoFormat) error {
 }
 
 func (e *element[S]) Interrupt() {
-	e.stream.flowing = false
-	e.forget()
+	e.stream.started = false
+	e.reset()
 }
 
-func (e *element[S]) forget() {
+func (e *element[S]) reset() {
 	if e.stream.processor != nil {
-		e.stream.processor.forget()
+		e.stream.processor.reset()
 	}
 }
 
@@ -168,10 +168,10 @@ func (e *element[S]) Process(in, out gstbridge.Buffer) error {
 	began, s := time.Now(), &e.stream
 	s.frame.timing, s.frame.context = e.self.Timing(in), e.self.CUDAContext()
 	s.frame.element, s.frame.buffer = e.self, out
-	s.frame.first, s.flowing = !s.flowing, true
+	s.frame.first, s.started = !s.started, true
 	if now := s.frame.timing.Timestamp; now != gstbridge.NoTime {
 		if now < s.last {
-			e.forget()
+			e.reset()
 		}
 		s.last = now
 	}
@@ -182,11 +182,11 @@ func (e *element[S]) Process(in, out gstbridge.Buffer) error {
 		}
 	}
 	var err error
-	if s.figures, err = s.processor.conclude(&s.frame, &e.current.own, s.figures[:0]); err != nil {
+	if s.stats, err = s.processor.publish(&s.frame, &e.current.own, s.stats[:0]); err != nil {
 		return err
 	}
 	e.lock.Lock()
 	defer e.lock.Unlock()
-	e.stats.record(s.device, time.Since(began), s.figures)
+	e.stats.record(s.device, time.Since(began), s.stats)
 	return nil
 }

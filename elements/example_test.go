@@ -45,15 +45,15 @@ func ExampleReadFlow() {
 			log.Fatal(err)
 		}
 		u, _ := flow.At(flow.Width/2, flow.Height/2)
-		fmt.Printf("%dx%d vectors; the centre moves %.0f pixels to the right\n", flow.Width, flow.Height, u)
+		fmt.Printf("%dx%d vectors; the center moves %.0f pixels to the right\n", flow.Width, flow.Height, u)
 	})
 	if err != nil {
 		log.Fatal(err)
 	}
 	// Output:
-	// 80x60 vectors; the centre moves 0 pixels to the right
-	// 80x60 vectors; the centre moves 3 pixels to the right
-	// 80x60 vectors; the centre moves 3 pixels to the right
+	// 80x60 vectors; the center moves 0 pixels to the right
+	// 80x60 vectors; the center moves 3 pixels to the right
+	// 80x60 vectors; the center moves 3 pixels to the right
 }
 
 func ExampleReadMatch() {

@@ -89,10 +89,10 @@ var flowBuffers = [...]struct {
 
 // flowExport makes the metas of a stream. For each frame come planes and then attach.
 type flowExport struct {
-	gridSize int
-	grid     compute.Size
-	lender   *lender
-	blocks   [len(flowBuffers)]*block // until attach hands them on
+	gridSize   int
+	grid       compute.Size
+	resultPool *resultPool
+	blocks     [len(flowBuffers)]*block // until attach hands them on
 }
 
 func (e *flowExport) stride(kind int) int {
@@ -103,14 +103,14 @@ func (e *flowExport) size(kind int) int { return e.stride(kind) * e.grid.Height 
 
 // planes returns where the frame's device is to write.
 func (e *flowExport) planes(f *frame, gridSize int) (vectors compute.Vectors, confidence compute.Plane, err error) {
-	if e.lender == nil || gridSize != e.gridSize {
+	if e.resultPool == nil || gridSize != e.gridSize {
 		e.close()
 		e.gridSize, e.grid = gridSize, flow.Grid(f.in.Size, gridSize)
-		e.lender, err = newLender(f.device, e.size(0), e.size(1))
+		e.resultPool, err = newResultPool(f.device, e.size(0), e.size(1))
 	}
 	for kind, held := range e.blocks {
 		if err == nil && held == nil { // a frame that failed has left its own
-			e.blocks[kind], err = e.lender.lend(kind)
+			e.blocks[kind], err = e.resultPool.acquire(kind)
 		}
 	}
 	if err != nil {
@@ -127,7 +127,7 @@ func (e *flowExport) attach(buffer gstbridge.Buffer, summary flow.Summary) {
 	fields.SetInt("height", e.grid.Height)
 	fields.SetInt("grid-size", e.gridSize)
 	for kind, b := range flowBuffers {
-		fields.SetLoan(b.name, e.blocks[kind], e.size(kind))
+		fields.SetPooled(b.name, e.blocks[kind], e.size(kind))
 		fields.SetInt(b.stride, e.stride(kind))
 		e.blocks[kind] = nil
 	}
@@ -142,8 +142,8 @@ func (e *flowExport) close() {
 			held.Return()
 		}
 	}
-	if e.lender != nil {
-		e.lender.close()
+	if e.resultPool != nil {
+		e.resultPool.close()
 	}
 	*e = flowExport{}
 }

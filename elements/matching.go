@@ -20,18 +20,18 @@ type matching struct {
 	holders []compute.Device
 	opened  []*device // the holders other than the frames' device
 
-	size    compute.Size
-	regions []gstbridge.Region
-	parts   []area.Rect // of the outcome's regions that lie in the frame, or else the only one
-	aim     aim         // of the outcome
-	age     int         // frames that have carried the outcome; 0 when this one is matched
-	outcome outcome
+	size        compute.Size
+	regions     []gstbridge.Region
+	parts       []area.Rect // of the outcome's regions that lie in the frame, or else the only one
+	searchArea  searchArea  // of the outcome
+	age         int         // frames that have carried the outcome; 0 when this one is matched
+	frameResult frameResult
 }
 
 var _ idler[matchSettings] = (*matching)(nil)
 
-// aim is the settings that say where to look.
-type aim struct {
+// searchArea is the settings that say where to look.
+type searchArea struct {
 	part    area.Rect
 	roiType string
 }
@@ -40,7 +40,7 @@ func (m *matching) idle(f *frame, s *matchSettings) bool {
 	if m.matcher == nil || s.session.replaces(m.matcher.Model()) {
 		return false
 	}
-	if m.age > 0 && m.age < s.interval && m.aim == (aim{s.part, s.roiType}) {
+	if m.age > 0 && m.age < s.interval && m.searchArea == (searchArea{s.part, s.roiType}) {
 		return true
 	}
 	m.plan(f, s)
@@ -49,22 +49,22 @@ func (m *matching) idle(f *frame, s *matchSettings) bool {
 
 // plan finds the parts of the frame to match.
 func (m *matching) plan(f *frame, s *matchSettings) {
-	m.aim, m.age, m.parts = aim{s.part, s.roiType}, 0, m.parts[:0]
-	m.outcome.byRegion, m.outcome.boxes = s.roiType != "", m.outcome.boxes[:0]
-	if !m.outcome.byRegion {
+	m.searchArea, m.age, m.parts = searchArea{s.part, s.roiType}, 0, m.parts[:0]
+	m.frameResult.byRegion, m.frameResult.boxes = s.roiType != "", m.frameResult.boxes[:0]
+	if !m.frameResult.byRegion {
 		m.parts = append(m.parts, cmp.Or(s.part, m.matcher.Model().Region))
 		return
 	}
 	m.regions = f.buffer.AppendRegions(m.regions[:0], s.roiType)
-	if len(m.regions) > maxRegions && !s.session.crowded {
-		s.session.crowded = true
+	if len(m.regions) > maxRegions && !s.session.warnedOfRegions {
+		s.session.warnedOfRegions = true
 		f.element.Warn(fmt.Errorf("a frame has %d regions of type %s, and only the first %d are matched", len(m.regions), s.roiType, maxRegions))
 	}
 	width, height := float64(m.size.Width), float64(m.size.Height)
 	for _, r := range m.regions[:min(len(m.regions), maxRegions)] {
 		corner := image.Pt(int(int32(r.X)), int(int32(r.Y))) // detectors put negative numbers in these unsigned fields
 		box := image.Rect(0, 0, r.Width, r.Height).Add(corner).Intersect(image.Rect(0, 0, m.size.Width, m.size.Height))
-		if m.outcome.boxes = append(m.outcome.boxes, box); !box.Empty() {
+		if m.frameResult.boxes = append(m.frameResult.boxes, box); !box.Empty() {
 			m.parts = append(m.parts, area.Rect{
 				Left: float64(box.Min.X) / width, Top: float64(box.Min.Y) / height,
 				Right: float64(box.Max.X) / width, Bottom: float64(box.Max.Y) / height,
@@ -81,7 +81,7 @@ func (m *matching) process(f *frame, s *matchSettings) error {
 	}
 	m.size = f.in.Size
 	m.plan(f, s)
-	return m.matcher.Issue(&f.in, f.element.Colorimetry(), m.parts)
+	return m.matcher.Process(&f.in, f.element.Colorimetry(), m.parts)
 }
 
 // load puts the session's model on the devices, in place of the one before.
@@ -114,8 +114,8 @@ func (m *matching) unload() {
 	}
 }
 
-func (m *matching) conclude(f *frame, s *matchSettings, figures []figure) ([]figure, error) {
-	o := &m.outcome
+func (m *matching) publish(f *frame, s *matchSettings, stats []stat) ([]stat, error) {
+	o := &m.frameResult
 	if o.fresh = m.age == 0; o.fresh {
 		o.collect(m.matcher, s.threshold)
 	}
@@ -123,15 +123,15 @@ func (m *matching) conclude(f *frame, s *matchSettings, figures []figure) ([]fig
 	o.attach(f.buffer, f.element.Name())
 
 	if f.first {
-		s.session.herald = herald{}
+		s.session.labelDebouncer = labelDebouncer{}
 	}
-	if s.session.herald.due(o, f.timing, f.element.FrameTime(), uint64(s.hold)) {
+	if s.session.labelDebouncer.due(o, f.timing, f.element.FrameTime(), uint64(s.hold)) {
 		f.element.Post(o.fill(gstbridge.NewMessage("eigenmatch", f.timing)))
 	}
-	return append(figures, figure{"error", o.best.Error}, figure{"margin", o.best.Margin}), nil
+	return append(stats, stat{"error", o.best.Error}, stat{"margin", o.best.Margin}), nil
 }
 
-func (m *matching) forget() { m.age = 0 }
+func (m *matching) reset() { m.age = 0 }
 
 func (m *matching) close() {
 	m.unload()

@@ -14,7 +14,7 @@ import (
 	"github.com/mgvision/mgvision/internal/vision/eigen"
 )
 
-var matchMeta = gstbridge.Meta{Name: "EigenMatchMeta", Witness: "EigenMatchBoxWitness"}
+var matchMeta = gstbridge.Meta{Name: "EigenMatchMeta", GeometryMarker: "EigenMatchBoxWitness"}
 
 // Match is what eigenmatch took a frame for. With roi-type it is the best region's result: the least
 // error among those with a label, or else among all. Nearest is empty if nothing was matched.
@@ -22,7 +22,7 @@ type Match struct {
 	Label        string    // empty when unknown
 	Nearest      string    // the best label regardless
 	View         string    // the name of the closest training picture
-	Error        float64   // mean squared, of the normalised picture
+	Error        float64   // mean squared, of the normalized picture
 	Margin       float64   // the runner-up's error less this one
 	Coefficients []float32 // in the eigenspace of Nearest
 	Fresh        bool      // false where interval has repeated an earlier frame's result
@@ -86,8 +86,8 @@ func readMatch(fields gstbridge.Structure) (*Match, error) {
 	return m, nil
 }
 
-// outcome is the results of one frame.
-type outcome struct {
+// frameResult is the results of one frame.
+type frameResult struct {
 	best     eigen.Result
 	fresh    bool
 	byRegion bool
@@ -96,7 +96,7 @@ type outcome struct {
 }
 
 // collect takes the results from a matcher whose devices have finished.
-func (o *outcome) collect(matcher *eigen.Matcher, threshold float64) {
+func (o *frameResult) collect(matcher *eigen.Matcher, threshold float64) {
 	count, part := 1, 0
 	if o.byRegion {
 		count = len(o.boxes)
@@ -118,7 +118,7 @@ func (o *outcome) collect(matcher *eigen.Matcher, threshold float64) {
 }
 
 // fill gives a structure the outcome's fields, and returns it.
-func (o *outcome) fill(fields gstbridge.Structure) gstbridge.Structure {
+func (o *frameResult) fill(fields gstbridge.Structure) gstbridge.Structure {
 	o.fillResult(fields, &o.best)
 	if o.byRegion {
 		regions := gstbridge.NewStructure("regions")
@@ -133,7 +133,7 @@ func (o *outcome) fill(fields gstbridge.Structure) gstbridge.Structure {
 	return fields
 }
 
-func (o *outcome) fillResult(fields gstbridge.Structure, r *eigen.Result) {
+func (o *frameResult) fillResult(fields gstbridge.Structure, r *eigen.Result) {
 	fields.SetString("label", r.Label)
 	fields.SetString("nearest", r.Nearest)
 	fields.SetDouble("error", r.Error)
@@ -144,7 +144,7 @@ func (o *outcome) fillResult(fields gstbridge.Structure, r *eigen.Result) {
 }
 
 // attach gives a buffer its meta, which keeps what earlier elements have found.
-func (o *outcome) attach(buffer gstbridge.Buffer, element string) {
+func (o *frameResult) attach(buffer gstbridge.Buffer, element string) {
 	all, own := gstbridge.NewStructure("by-element"), o.fill(gstbridge.NewStructure("result"))
 	if earlier, found := matchMeta.Find(buffer); found {
 		for name, result := range earlier.Within("by-element") {
@@ -153,7 +153,7 @@ func (o *outcome) attach(buffer gstbridge.Buffer, element string) {
 	}
 	all.SetNested(element, own)
 	if len(o.boxes) > 0 {
-		matchMeta.Vouch(buffer)
+		matchMeta.MarkGeometry(buffer)
 	}
 	o.fill(matchMeta.Replace(buffer)).SetNested("by-element", all)
 }

@@ -20,7 +20,7 @@ var denoiseClass = &class[denoiseSettings]{
 	properties: []property[denoiseSettings]{
 		number("strength", "Multiple of the denoising that the noise level calls for; 0 passes every byte unchanged",
 			0, 100, func(s *denoiseSettings) *float64 { return &s.Strength }),
-		number("chroma-strength", "Further multiple for colour; 0 leaves colour as it is",
+		number("chroma-strength", "Further multiple for color; 0 leaves color as it is",
 			0, 100, func(s *denoiseSettings) *float64 { return &s.ChromaStrength }),
 		number("sigma", "The noise's standard deviation at the mean level, in 1/255 of full scale, at any depth; -1 estimates it for each plane",
 			-1, 255, func(s *denoiseSettings) *float64 { return &s.Sigma }),
@@ -33,7 +33,7 @@ var denoiseClass = &class[denoiseSettings]{
 		enumeration("output", "What the frames show", "MgDenoiseOutput", choices{
 			denoise.Video:   {Nick: "video", Description: "The denoised picture"},
 			denoise.Split:   {Nick: "split", Description: "The left half as it came, and the right half denoised"},
-			denoise.Removed: {Nick: "removed", Description: "What was taken out, enlarged four times about middle grey"},
+			denoise.Removed: {Nick: "removed", Description: "What was taken out, enlarged four times about middle gray"},
 		}, func(s *denoiseSettings) *denoise.Output { return &s.Output }),
 		toggle("temporal", "Also average motion-compensated frames; false keeps no state at all",
 			func(s *denoiseSettings) *bool { return &s.Temporal }),
@@ -75,20 +75,20 @@ type denoising struct{ *denoise.Denoiser }
 
 func (d denoising) process(f *frame, s *denoiseSettings) error {
 	if !f.writes {
-		d.Forget()
+		d.Reset()
 		return nil
 	}
 	return d.Process(&f.out, &f.in, *s)
 }
 
-func (d denoising) conclude(_ *frame, _ *denoiseSettings, figures []figure) ([]figure, error) {
+func (d denoising) publish(_ *frame, _ *denoiseSettings, stats []stat) ([]stat, error) {
 	e := d.Estimate()
-	return append(figures,
-		figure{"sigma", e.Luma}, figure{"chroma-sigma", e.Chroma},
-		figure{"sigma-low", e.Low}, figure{"sigma-middle", e.Middle}, figure{"sigma-high", e.High},
-		figure{"sigma-dark", e.Dark}, figure{"sigma-bright", e.Bright}), nil
+	return append(stats,
+		stat{"sigma", e.Luma}, stat{"chroma-sigma", e.Chroma},
+		stat{"sigma-low", e.Low}, stat{"sigma-middle", e.Middle}, stat{"sigma-high", e.High},
+		stat{"sigma-dark", e.Dark}, stat{"sigma-bright", e.Bright}), nil
 }
 
-func (d denoising) forget() { d.Forget() }
+func (d denoising) reset() { d.Reset() }
 
 func (d denoising) close() { d.Close() }

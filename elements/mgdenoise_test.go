@@ -74,7 +74,7 @@ func TestDenoiseStatsDescribeTheNoise(t *testing.T) {
 func TestDenoiseShowsThatItRemovesNothingAtNoStrength(t *testing.T) {
 	out := gsttest.New(t, "mgdenoise backend=cpu strength=0 output=removed").Push(clip("I420", small, 1)[0])
 	if rms := ct.RMS(out.Color(0), ct.Flat(small, 128)); rms != 0 {
-		t.Errorf("the picture is %g from middle grey", rms)
+		t.Errorf("the picture is %g from middle gray", rms)
 	}
 }
 

@@ -53,7 +53,7 @@ var flowClass = &class[flowSettings]{
 		}, func(s *flowSettings) *int { return &s.gridSize }),
 		enumeration("output", "What the frames show", "MgFlowOutput", choices{
 			outputVideo:  {Nick: "video", Description: "The untouched picture"},
-			outputColor:  {Nick: "color", Description: "The motion, on the Middlebury colour wheel"},
+			outputColor:  {Nick: "color", Description: "The motion, on the Middlebury color wheel"},
 			outputArrows: {Nick: "arrows", Description: "Arrows over the picture"},
 		}, func(s *flowSettings) *flowOutput { return &s.output }),
 		number("max-motion", "Pixels a frame that are drawn at full saturation or length; -1 adapts",
@@ -70,10 +70,10 @@ var flowClass = &class[flowSettings]{
 }
 
 type tracking struct {
-	tracker *flow.Tracker
-	export  flowExport
-	zones   watching
-	reach   float64 // the adapted max-motion
+	tracker   *flow.Tracker
+	export    flowExport
+	zones     watching
+	maxMotion float64 // the adapted max-motion
 }
 
 func (t *tracking) process(f *frame, s *flowSettings) error {
@@ -81,7 +81,7 @@ func (t *tracking) process(f *frame, s *flowSettings) error {
 	if err != nil {
 		return err
 	}
-	if err := t.tracker.Push(&f.in, s.Settings); err != nil {
+	if err := t.tracker.Process(&f.in, s.Settings); err != nil {
 		return err
 	}
 	t.tracker.Export(vectors, confidence, s.gridSize)
@@ -92,34 +92,34 @@ func (t *tracking) process(f *frame, s *flowSettings) error {
 }
 
 func (t *tracking) draw(f *frame, s *flowSettings) error {
-	reach := s.maxMotion
-	if reach < 0 {
+	maxMotion := s.maxMotion
+	if maxMotion < 0 {
 		if err := f.device.Wait(); err != nil { // the scale follows this very frame
 			return err
 		}
-		t.reach = flow.AdaptReach(t.reach, t.tracker.Conclude())
-		reach = t.reach
+		t.maxMotion = flow.AdaptMaxMotion(t.maxMotion, t.tracker.Summarize())
+		maxMotion = t.maxMotion
 	}
 	if s.output == outputColor {
-		return t.tracker.DrawColours(&f.out, &f.in, f.element.Colorimetry(), reach)
+		return t.tracker.DrawColors(&f.out, &f.in, f.element.Colorimetry(), maxMotion)
 	}
-	return t.tracker.DrawArrows(&f.out, &f.in, f.element.Colorimetry(), reach)
+	return t.tracker.DrawArrows(&f.out, &f.in, f.element.Colorimetry(), maxMotion)
 }
 
-func (t *tracking) conclude(f *frame, s *flowSettings, figures []figure) ([]figure, error) {
-	summary := t.tracker.Conclude()
+func (t *tracking) publish(f *frame, s *flowSettings, stats []stat) ([]stat, error) {
+	summary := t.tracker.Summarize()
 	t.export.attach(f.buffer, summary)
-	t.zones.conclude(f, summary, s)
+	t.zones.publish(f, summary, s)
 	if summary.Cut {
-		t.reach = 0
+		t.maxMotion = 0
 		f.element.Post(gstbridge.NewMessage("mgflow-cut", f.timing))
 	}
-	return append(figures, figure{"global-x", summary.GlobalX}, figure{"global-y", summary.GlobalY}), nil
+	return append(stats, stat{"global-x", summary.GlobalX}, stat{"global-y", summary.GlobalY}), nil
 }
 
-func (t *tracking) forget() {
-	t.tracker.Forget()
-	t.reach = 0
+func (t *tracking) reset() {
+	t.tracker.Reset()
+	t.maxMotion = 0
 }
 
 func (t *tracking) finish() { t.zones.finish() }

@@ -203,7 +203,7 @@ func TestFlowComparesLikeFields(t *testing.T) {
 	})
 }
 
-// meanCodes returns the mean of each colour component, from 0 to 255.
+// meanCodes returns the mean of each color component, from 0 to 255.
 func meanCodes(f gsttest.Frame) (means []float64) {
 	for i := range f.Format.Colors {
 		scale := 255 / float64(f.Format.Max())
@@ -234,15 +234,15 @@ func alpha(f gsttest.Frame) (bytes []*byte) {
 
 func TestFlowDrawsInEveryFormat(t *testing.T) {
 	// Down is (255, 229, 0) on the wheel, and half of max-motion is half way to it from white.
-	white := map[compute.Model][]float64{compute.Grey: {255}, compute.RGB: {255, 255, 255}, compute.YUV: {235, 128, 128}}
-	pale := map[compute.Model][]float64{compute.Grey: {233}, compute.RGB: {255, 242, 128}, compute.YUV: {216, 76, 142}}
+	white := map[compute.Model][]float64{compute.Gray: {255}, compute.RGB: {255, 255, 255}, compute.YUV: {235, 128, 128}}
+	pale := map[compute.Model][]float64{compute.Gray: {233}, compute.RGB: {255, 242, 128}, compute.YUV: {216, 76, 142}}
 	for _, format := range compute.Formats {
 		frames := pan(format.Name, small, 1, 0, 3, 2)
 		for i, b := range alpha(frames[1]) {
 			*b = byte(i % 3)
 		}
-		colours := gsttest.New(t, "mgflow backend=cpu output=color max-motion=6").PushAll(frames)
-		if still, moving := meanCodes(colours[0]), meanCodes(colours[1]); !near(still, white[format.Model], 0.5) || !near(moving, pale[format.Model], 6) {
+		colors := gsttest.New(t, "mgflow backend=cpu output=color max-motion=6").PushAll(frames)
+		if still, moving := meanCodes(colors[0]), meanCodes(colors[1]); !near(still, white[format.Model], 0.5) || !near(moving, pale[format.Model], 6) {
 			t.Errorf("%s: still is %.0f, and moving %.0f", format.Name, still, moving)
 		}
 
@@ -253,7 +253,7 @@ func TestFlowDrawsInEveryFormat(t *testing.T) {
 			t.Errorf("%s: arrows cover %.2f of the picture", format.Name, inked)
 		}
 
-		for _, out := range []gsttest.Frame{colours[1], arrows[1]} {
+		for _, out := range []gsttest.Frame{colors[1], arrows[1]} {
 			if !slices.EqualFunc(alpha(out), alpha(frames[1]), func(a, b *byte) bool { return *a == *b }) {
 				t.Errorf("%s: alpha changed", format.Name)
 			}
@@ -264,7 +264,7 @@ func TestFlowDrawsInEveryFormat(t *testing.T) {
 	}
 }
 
-func TestFlowColoursFollowTheColorimetry(t *testing.T) {
+func TestFlowColorsFollowTheColorimetry(t *testing.T) {
 	for colorimetry, yellow := range map[string][]float64{"bt601": {197, 23, 156}, "bt709": {203, 25, 148}, "1:4:0:0": {211, 9, 159}} {
 		// Two pictures suffice: the scale adapts to the very frame that is drawn.
 		frames := changed(pan("Y444", medium, 1, 0, 12, 2), func(f *gsttest.Frame) { f.Caps = "colorimetry=" + colorimetry })

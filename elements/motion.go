@@ -71,7 +71,7 @@ func (w *watching) tick(f *frame) {
 	w.element, w.timing = f.element, f.timing
 }
 
-func (w *watching) conclude(f *frame, summary flow.Summary, s *flowSettings) {
+func (w *watching) publish(f *frame, summary flow.Summary, s *flowSettings) {
 	if w.tick(f); len(s.motion.Zones) == 0 {
 		w.finish()
 		return

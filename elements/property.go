@@ -63,15 +63,15 @@ func plain[S, T any](field func(*S) *T, set func(*glib.Value, T), flags glib.Par
 	}
 }
 
-func number[S any](name, blurb string, least, most float64, field func(*S) *float64) property[S] {
+func number[S any](name, blurb string, minimum, maximum float64, field func(*S) *float64) property[S] {
 	return plain(field, (*glib.Value).SetDouble, controllable, func(initial float64, flags glib.ParameterFlags) *glib.ParamSpec {
-		return glib.NewFloat64Param(name, name, blurb, least, most, initial, flags)
+		return glib.NewFloat64Param(name, name, blurb, minimum, maximum, initial, flags)
 	})
 }
 
-func integer[S any](name, blurb string, least, most int, field func(*S) *int) property[S] {
+func integer[S any](name, blurb string, minimum, maximum int, field func(*S) *int) property[S] {
 	return plain(field, (*glib.Value).SetInt, controllable, func(initial int, flags glib.ParameterFlags) *glib.ParamSpec {
-		return glib.NewIntParam(name, name, blurb, least, most, initial, flags)
+		return glib.NewIntParam(name, name, blurb, minimum, maximum, initial, flags)
 	})
 }
 

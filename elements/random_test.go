@@ -70,13 +70,13 @@ func (d dice) value(p gstbridge.PropertyInfo) string {
 }
 
 // side returns a small length, one near a power of two, or any up to the most.
-func (d dice) side(most int) int {
-	return min(pick(d, 1+d.IntN(8), 8<<d.IntN(6)+d.IntN(3)-1, 1+d.IntN(most), 1+d.IntN(most)), most)
+func (d dice) side(maximum int) int {
+	return min(pick(d, 1+d.IntN(8), 8<<d.IntN(6)+d.IntN(3)-1, 1+d.IntN(maximum), 1+d.IntN(maximum)), maximum)
 }
 
 // shot returns a few frames of one format and size, each of which may show something else.
-func (d dice) shot(most int) []gsttest.Frame {
-	format, size := pick(d, compute.Formats...).Name, ct.Size(d.side(most), d.side(most))
+func (d dice) shot(maximum int) []gsttest.Frame {
+	format, size := pick(d, compute.Formats...).Name, ct.Size(d.side(maximum), d.side(maximum))
 	caps := pick(d, "", "", "interlace-mode=interleaved", "interlace-mode=mixed")
 	seed, dx, dy, sigma := d.IntN(100), 8*d.NormFloat64(), 3*d.NormFloat64(), pick(d, 0, 2, 10, 80.0)
 	pictures := []func(n int) grid.Grid{
@@ -105,7 +105,7 @@ func (d dice) shot(most int) []gsttest.Frame {
 			f.Flags = pick(d, 0, gsttest.Interlaced, gsttest.Interlaced|gsttest.TopFirst)
 		}
 		for range d.IntN(3) {
-			f.Regions = append(f.Regions, gsttest.Region{Type: "face", X: d.side(most) - 1, Y: d.side(most) - 1, Width: d.side(most) - 1, Height: d.side(most)})
+			f.Regions = append(f.Regions, gsttest.Region{Type: "face", X: d.side(maximum) - 1, Y: d.side(maximum) - 1, Width: d.side(maximum) - 1, Height: d.side(maximum)})
 		}
 		frames[n] = f
 	}
@@ -200,20 +200,20 @@ func TestAnySettingsDenoiseTowardsTheMean(t *testing.T) {
 // Two instances get the same random frames and settings, one of them in a random layout and on every core.
 func TestRandomStreams(t *testing.T) {
 	for _, backend := range backends {
-		seeds, most := 50, 200
+		seeds, maximum := 50, 200
 		if backend == "cuda" {
-			seeds, most = 4, 40
+			seeds, maximum = 4, 40
 		}
 		eachFactory(t, backend, func(t *testing.T, s subject) {
 			properties := tunables(t, s.factory)
 			for seed := range seeds * *effort {
-				t.Run(strconv.Itoa(seed), func(t *testing.T) { playRandomly(t, s, properties, newDice(seed), most) })
+				t.Run(strconv.Itoa(seed), func(t *testing.T) { playRandomly(t, s, properties, newDice(seed), maximum) })
 			}
 		})
 	}
 }
 
-func playRandomly(t *testing.T, s subject, properties []gstbridge.PropertyInfo, d dice, most int) {
+func playRandomly(t *testing.T, s subject, properties []gstbridge.PropertyInfo, d dice, maximum int) {
 	plain, odd := gsttest.New(t, s.launch+" n-threads=1"), gsttest.New(t, s.launch)
 	var story []string
 	defer func() {
@@ -233,7 +233,7 @@ func playRandomly(t *testing.T, s subject, properties []gstbridge.PropertyInfo, 
 	change(d.IntN(2 * len(properties)))
 	plain.Restart()
 	odd.Restart()
-	for _, in := range slices.Concat(d.shot(most), d.shot(most)) {
+	for _, in := range slices.Concat(d.shot(maximum), d.shot(maximum)) {
 		change(pick(d, 0, 0, 1, 3))
 		story = append(story, fmt.Sprint(in.Format.Name, in.Size, in.Caps, in.Flags))
 		want := plain.Push(in)

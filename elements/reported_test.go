@@ -36,9 +36,9 @@ func TestFieldsAndTenBitLevelsSurvive(t *testing.T) {
 	topFirst := woven
 	topFirst.Flags = gsttest.TopFirst
 	for _, backend := range backends {
-		for launch, least := range map[string]float64{"mgdenoise sigma=1": 0.98, "mgflow output=arrows": 0.9} {
+		for launch, minimum := range map[string]float64{"mgdenoise sigma=1": 0.98, "mgflow output=arrows": 0.9} {
 			for i, in := range []gsttest.Frame{ramp, woven, topFirst} {
-				if got := kept(in, gsttest.New(t, launch+" backend="+backend).PushAll([]gsttest.Frame{in, in})[1]); got < least {
+				if got := kept(in, gsttest.New(t, launch+" backend="+backend).PushAll([]gsttest.Frame{in, in})[1]); got < minimum {
 					t.Errorf("%s on %s keeps %.2f of picture %d", launch, backend, got, i)
 				}
 			}
@@ -50,7 +50,7 @@ func TestTheLastColumnDoesNotReachTheFirst(t *testing.T) {
 	size := ct.Size(256, 64) // the rows have no padding
 	var black, edged []gsttest.Frame
 	for n := range 3 {
-		black = append(black, grey(ct.Flat(size, 0)))
+		black = append(black, gray(ct.Flat(size, 0)))
 		edged = append(edged, painted("GRAY8", size, func(x, y int) float64 { return float64(x / 255 * (255 - (y+2*n)/8%2*100)) }))
 	}
 	for _, backend := range backends {
@@ -158,7 +158,7 @@ func TestLightNoiseAndABrokenFramePostNothing(t *testing.T) {
 	} {
 		h := gsttest.New(t, "mgdenoise backend=cpu ! mgflow backend=cpu"+halves+"! "+matcher)
 		for n := range 12 {
-			in := grey(ct.Noisy(pictures[min(n, len(pictures)-1)], 3, n))
+			in := gray(ct.Noisy(pictures[min(n, len(pictures)-1)], 3, n))
 			in.Flags = gsttest.Discont
 			h.Push(in)
 		}

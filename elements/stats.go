@@ -8,8 +8,8 @@ import (
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
-// figure is one of an element's own numbers in the stats property.
-type figure struct {
+// stat is one of an element's own numbers in the stats property.
+type stat struct {
 	name  string
 	value float64
 }
@@ -19,7 +19,7 @@ type stats struct {
 	backend, device string
 	frames          uint64
 	total, worst    time.Duration
-	figures         []figure
+	stats           []stat
 }
 
 func statsSpec() *glib.ParamSpec {
@@ -27,11 +27,11 @@ func statsSpec() *glib.ParamSpec {
 		"The backend and device in use, frames, mean-time and worst-time in nanoseconds, and the element's own figures")
 }
 
-func (s *stats) record(d *device, took time.Duration, figures []figure) {
+func (s *stats) record(d *device, took time.Duration, stats []stat) {
 	s.backend, s.device = d.backend, d.name
 	s.frames++
 	s.total, s.worst = s.total+took, max(s.worst, took)
-	s.figures = append(s.figures[:0], figures...)
+	s.stats = append(s.stats[:0], stats...)
 }
 
 func (s *stats) structure() gstbridge.Structure {
@@ -41,7 +41,7 @@ func (s *stats) structure() gstbridge.Structure {
 	out.SetUint64("frames", s.frames)
 	out.SetUint64("mean-time", uint64(s.total)/max(s.frames, 1))
 	out.SetUint64("worst-time", uint64(s.worst))
-	for _, f := range s.figures {
+	for _, f := range s.stats {
 		out.SetDouble(f.name, f.value)
 	}
 	return out

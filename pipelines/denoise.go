@@ -26,9 +26,9 @@ type DenoiseOptions struct {
 }
 
 // Denoise sends in through mgdenoise and writes out, in the format that out's
-// extension names. The input is recognised by its content, and is one of these:
+// extension names. The input is recognized by its content, and is one of these:
 //
-//   - A picture or a TIFF stack. It keeps its depth, alpha and colour profile.
+//   - A picture or a TIFF stack. It keeps its depth, alpha and color profile.
 //   - A video, as a path or a URI. It keeps its depth and its sound tracks.
 //   - A folder. Each picture in it is denoised on its own into the folder out,
 //     which is created. One that fails does not stop the others, and the error

@@ -129,7 +129,7 @@ func TestVideoIsDenoised(t *testing.T) {
 	}
 }
 
-// speckled returns a picture whose bytes are noise around mid-grey.
+// speckled returns a picture whose bytes are noise around mid-gray.
 func speckled(format picture.Format) *picture.Picture {
 	p := must(picture.New(format, 33, 21))
 	for y := range p.Height {
@@ -202,7 +202,7 @@ func TestFolder(t *testing.T) {
 	}
 	check(t, pipelines.Denoise(t.Context(), "in/c.bmp.png", "alone.png", pipelines.DenoiseOptions{}))
 	if !bytes.Equal(must(os.ReadFile("alone.png")), must(os.ReadFile("new/out/c.bmp.png"))) {
-		t.Error("a picture's result depends on its neighbours in the folder")
+		t.Error("a picture's result depends on its neighbors in the folder")
 	}
 }
 
@@ -226,7 +226,7 @@ func TestRefusalsGiveOneLineAndNoFile(t *testing.T) {
 		{"in.png", "out.mp4", picture.Extensions},
 		{"in.png", "./in.png", "would replace the input"},
 		{"in.png", "absent/out.png", "create its folder"},
-		{"in.png", "out.pgm", "PGM holds no colour"},
+		{"in.png", "out.pgm", "PGM holds no color"},
 		{"stack.tif", "out.png", "the stack has 2"},
 		{"cut.tif", "out.tif", "page 2 of 2: the file is cut short"},
 		{"in.y4m", "out.png", media.Extensions},
@@ -246,7 +246,7 @@ func TestRefusalsGiveOneLineAndNoFile(t *testing.T) {
 	}
 }
 
-func TestCancelledStackLeavesNoFile(t *testing.T) {
+func TestCanceledStackLeavesNoFile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	save(t, "in.tif", speckled(picture.RGB), speckled(picture.RGB))
 	ctx, cancel := context.WithCancel(t.Context())

@@ -50,7 +50,7 @@ type FlowResult struct {
 }
 
 // Flow finds the motion from the picture a to the picture b or, if b is empty,
-// from each frame of the video a to the next. Inputs are recognised by their
+// from each frame of the video a to the next. Inputs are recognized by their
 // content, and a video may be a URI. The extension of out picks the format:
 //
 //   - .flo is Middlebury's. A video gives a file for each pair of frames. Its

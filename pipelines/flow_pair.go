@@ -69,7 +69,7 @@ func (f flowJob) pair(ctx context.Context, a, b, truthPath string) (FlowResult, 
 
 // readPair returns two pictures of one size and one format, since a change of
 // either would start a new stream.
-func readPair(a, b string, colour bool) (paths [2]string, pictures [2]*picture.Picture, err error) {
+func readPair(a, b string, color bool) (paths [2]string, pictures [2]*picture.Picture, err error) {
 	for i, in := range [2]string{a, b} {
 		path, kind, err := examine(in)
 		if err != nil {
@@ -91,7 +91,7 @@ func readPair(a, b string, colour bool) (paths [2]string, pictures [2]*picture.P
 			paths[0], first.Width, first.Height, paths[1], second.Width, second.Height)
 	}
 	format := first.Format
-	if format != second.Format || colour {
+	if format != second.Format || color {
 		format = picture.RGB
 		if max(first.Format.Depth(), second.Format.Depth()) > 8 {
 			format = picture.ARGB64

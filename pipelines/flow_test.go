@@ -20,7 +20,7 @@ import (
 
 const viewWidth, viewHeight = 161, 90
 
-// panned returns a grey view of the town, whose content moves by (+3, -2) for each step.
+// panned returns a gray view of the town, whose content moves by (+3, -2) for each step.
 func panned(step int) *picture.Picture {
 	whole, p := truth.Frame(0), must(picture.New(picture.Gray8, viewWidth, viewHeight))
 	for y := range p.Height {
@@ -84,7 +84,7 @@ func wantArray(t *testing.T, path, shape string, flos ...string) {
 	}
 }
 
-// wantMagenta checks for the wheel's colour for up and to the right.
+// wantMagenta checks for the wheel's color for up and to the right.
 func wantMagenta(t *testing.T, p *picture.Picture) {
 	t.Helper()
 	if rgb := p.Row(p.Height / 2)[p.Width/2*3:][:3]; p.Format != picture.RGB || rgb[0] < 200 || rgb[1] > 90 || rgb[2] < 200 {
@@ -110,16 +110,16 @@ func TestFlowOfTwoPictures(t *testing.T) {
 	wantMagenta(t, must(picture.Read("out.png")))
 }
 
-func TestArrowsAreYellowOverAGreyPicture(t *testing.T) {
+func TestArrowsAreYellowOverAGrayPicture(t *testing.T) {
 	withPan(t)
 	must(pipelines.Flow(t.Context(), "a.png", "b.png", "out.png", pipelines.FlowOptions{Properties: map[string]string{"output": "arrows"}}))
 	got, under := must(picture.Read("out.png")), panned(1)
 	yellow, unchanged := 0, 0
 	for y := range viewHeight {
-		for x, grey := range under.Row(y) {
+		for x, gray := range under.Row(y) {
 			if rgb := got.Row(y)[3*x:][:3]; rgb[0] > 200 && rgb[2] < 60 {
 				yellow++
-			} else if rgb[2] == grey {
+			} else if rgb[2] == gray {
 				unchanged++
 			}
 		}
@@ -192,9 +192,9 @@ func lastFrame(t *testing.T, path string) (last *picture.Picture) {
 	return last
 }
 
-func TestGreyVideoIsDrawnInColour(t *testing.T) {
+func TestGrayVideoIsDrawnInColor(t *testing.T) {
 	t.Chdir(t.TempDir())
-	var deep []*picture.Picture // so that .mkv stores them as grey
+	var deep []*picture.Picture // so that .mkv stores them as gray
 	for step := range 2 {
 		from, to := panned(step), must(picture.New(picture.Gray16, viewWidth, viewHeight))
 		for i := range viewWidth * viewHeight {
@@ -202,8 +202,8 @@ func TestGreyVideoIsDrawnInColour(t *testing.T) {
 		}
 		deep = append(deep, to)
 	}
-	film(t, "grey.mkv", deep...)
-	must(pipelines.Flow(t.Context(), "grey.mkv", "", "out.mkv", pipelines.FlowOptions{}))
+	film(t, "gray.mkv", deep...)
+	must(pipelines.Flow(t.Context(), "gray.mkv", "", "out.mkv", pipelines.FlowOptions{}))
 	wantMagenta(t, lastFrame(t, "out.mkv"))
 }
 
@@ -240,7 +240,7 @@ func TestFlowRefusalsGiveOneLineAndNoFile(t *testing.T) {
 		{"a.png", "pan.y4m", "out.flo", "", "give it on its own"},
 		{"a.png", "b.png", "", "", "each need a name"},
 		{"a.png", "b.png", "out.mp4", "", "no format for two pictures"},
-		{"a.png", "b.png", "out.pgm", "", "PGM holds no colour"},
+		{"a.png", "b.png", "out.pgm", "", "PGM holds no color"},
 		{"a.png", "b.png", "b.png", "", "would replace the input"},
 		{"a.png", "b.png", "true.flo", "true.flo", "would replace the input"},
 		{"a.png", "b.png", "out.flo", "small.flo", "small.flo: the field is 3x2 and the pictures are 161x90"},
@@ -267,7 +267,7 @@ func TestFlowRefusalsGiveOneLineAndNoFile(t *testing.T) {
 			}
 		}})
 		if cancel(); !errors.Is(err, context.Canceled) {
-			t.Errorf("%s, cancelled, gave %v", out, err)
+			t.Errorf("%s, canceled, gave %v", out, err)
 		}
 	}
 	if after := names("."); !slices.Equal(after, before) {

@@ -51,7 +51,7 @@ type MatchResult struct {
 // with the results in order: one for a picture, and for a video one for each
 // label that lasts hold-time. A video's stretches leave no gaps.
 //
-// Inputs are recognised by their content, and a video may be a URI. One that
+// Inputs are recognized by their content, and a video may be a URI. One that
 // fails does not stop the others, and the error then joins one error for each,
 // as [errors.Join] does. An error from found, or the end of ctx, does stop them.
 func Match(ctx context.Context, model string, inputs []string, options MatchOptions, found func(MatchResult) error) error {

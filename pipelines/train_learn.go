@@ -56,9 +56,9 @@ func (l *learner) learn(ctx context.Context, examples []example) error {
 		return errors.Join(append(failures, errors.New("no model is written; replace or remove each file that is named above"))...)
 	}
 	if count := len(l.transparent); count == 1 {
-		l.notice(l.transparent[0] + ": its transparent parts count as grey")
+		l.notice(l.transparent[0] + ": its transparent parts count as gray")
 	} else if count > 1 {
-		l.notice(fmt.Sprintf("%s and %d more: their transparent parts count as grey", l.transparent[0], count-1))
+		l.notice(fmt.Sprintf("%s and %d more: their transparent parts count as gray", l.transparent[0], count-1))
 	}
 	return nil
 }

@@ -82,7 +82,7 @@ func drawPreview(model *eigen.Model) (*picture.Picture, error) {
 }
 
 // eigenImage returns a label's mean, for an index of 0, stretched from black to
-// white, or one of its components, in which grey is zero.
+// white, or one of its components, in which gray is zero.
 func eigenImage(model *eigen.Model, label, index int) *image.Gray {
 	values, shown := model.Picture(label, index), image.NewGray(image.Rect(0, 0, model.Size.Width, model.Size.Height))
 	low, high := -128, 127

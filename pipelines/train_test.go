@@ -15,18 +15,18 @@ import (
 	"github.com/mgvision/mgvision/pipelines"
 )
 
-// drawn returns an RGB picture from its colours at fractions of its size.
-func drawn(width, height int, colour func(x, y float64) [3]byte) *picture.Picture {
+// drawn returns an RGB picture from its colors at fractions of its size.
+func drawn(width, height int, color func(x, y float64) [3]byte) *picture.Picture {
 	p := must(picture.New(picture.RGB, width, height))
 	for i := range width * height {
-		rgb := colour(float64(i%width)/float64(width), float64(i/width)/float64(height))
+		rgb := color(float64(i%width)/float64(width), float64(i/width)/float64(height))
 		copy(p.Row(i / width)[i%width*3:], rgb[:])
 	}
 	return p
 }
 
 func black(_, _ float64) [3]byte { return [3]byte{} }
-func grey(_, _ float64) [3]byte  { return [3]byte{128, 128, 128} }
+func gray(_, _ float64) [3]byte  { return [3]byte{128, 128, 128} }
 func ramp(_, y float64) [3]byte  { return [3]byte{byte(255 * y), byte(255 * y), 0} }
 func bars(x, _ float64) [3]byte {
 	return [][3]byte{{255, 0, 255}, {0, 255, 0}, {255, 0, 0}, {0, 160, 255}}[int(4*x)]
@@ -93,9 +93,9 @@ func TestTrainTakesFoldersAsPeopleKeepThem(t *testing.T) {
 
 func TestLabelsFromLimitedRangeVideoFitTheirRGBPictures(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for name, colour := range map[string]func(x, y float64) [3]byte{"bars": bars, "black": black} {
-		film(t, in(t, "d/"+name+"/hd.mp4"), drawn(1280, 720, colour)) // at this size the matrix is BT.709
-		save(t, name+".png", drawn(320, 180, colour))
+	for name, color := range map[string]func(x, y float64) [3]byte{"bars": bars, "black": black} {
+		film(t, in(t, "d/"+name+"/hd.mp4"), drawn(1280, 720, color)) // at this size the matrix is BT.709
+		save(t, name+".png", drawn(320, 180, color))
 	}
 	must(pipelines.Train(t.Context(), "d", "m.eigen", pipelines.TrainOptions{}))
 	for _, r := range matches(t, nil, "bars.png", "black.png") {
@@ -129,7 +129,7 @@ func TestOnlyWhatShowsOfATransparentPictureCounts(t *testing.T) {
 func TestTrainOptionsShapeTheModelAndItsPreview(t *testing.T) {
 	withSlates(t)
 	save(t, "slates/town/more.tif", truth.Frame(30), truth.Frame(60), truth.Frame(90))
-	save(t, "slates/bars/1.png", drawn(64, 48, grey))
+	save(t, "slates/bars/1.png", drawn(64, 48, gray))
 	must(pipelines.Train(t.Context(), "slates", "m.eigen", pipelines.TrainOptions{
 		Width: 20, Height: 10, Components: new(2), Region: "0,0 0.5,1", Preview: "p.png",
 	}))
@@ -151,7 +151,7 @@ func TestTrainOptionsShapeTheModelAndItsPreview(t *testing.T) {
 	p := must(picture.Read("p.png"))
 	tile := func(row, column int) []byte { return p.Row(p.Height - 52*(3-row) + 24)[p.Width-100*(3-column):][:96] }
 	if slices.Min(tile(0, 0)) != 128 || slices.Max(tile(1, 0)) != 0 || slices.Max(tile(2, 2))-slices.Min(tile(2, 2)) < 30 {
-		t.Errorf("grey is %v, black %v, and an eigen-image %v", tile(0, 0), tile(1, 0), tile(2, 2))
+		t.Errorf("gray is %v, black %v, and an eigen-image %v", tile(0, 0), tile(1, 0), tile(2, 2))
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 func demoCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "demo",
-		Usage:     "show the elements side by side, on a made-up noisy scene or on your video",
+		Usage:     "show the elements side by side, on a synthetic noisy scene or on your video",
 		ArgsUsage: "[INPUT]",
 		Flags: []cli.Flag{
 			outFlag("write the picture and the video into `FOLDER`", "mgvision-demo"),

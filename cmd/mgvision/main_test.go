@@ -195,7 +195,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		want   string
 	}{
 		{"denoice", exitUsage, `no command "denoice"`},
-		{"--colour", exitUsage, "no flag --colour"},
+		{"--color", exitUsage, "no flag --color"},
 		{"denoise in.pgm", exitUsage, "two arguments"},
 		{"denoise in.pgm out/a.png --strong 2", exitUsage, "no flag --strong; see mgvision denoise --help"},
 		{"denoise in.pgm out/a.png --preset slow", exitUsage, "one of fast, balanced, best"},

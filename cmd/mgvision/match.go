@@ -23,7 +23,7 @@ func matchCommand() (*cli.Command, error) {
 	properties.omit("model", "roi-type") // no file has upstream regions
 	return properties.addTo(&cli.Command{
 		Name:      "match",
-		Usage:     "recognise pictures, or say when each label shows in a video or a URI",
+		Usage:     "recognize pictures, or say when each label shows in a video or a URI",
 		ArgsUsage: "--model MODEL FILE...",
 		Description: "A picture gets one line. A video gets a line for each label that lasts --hold-time.\n" +
 			"The options after --json are properties of eigenmatch.",

@@ -95,7 +95,7 @@ func trainReport(r pipelines.TrainResult) string {
 	text := "held out  none; that takes a label with two pictures\n"
 	if r.HeldOut > 0 {
 		share := func(n int) string { return fmt.Sprintf("%d (%.1f%%)", n, 100*float64(n)/float64(r.HeldOut)) }
-		text = fmt.Sprintf("held out  of %d pictures, %s are nearest to their own label and %s are recognised\n", r.HeldOut, share(r.Nearest), share(r.Accepted))
+		text = fmt.Sprintf("held out  of %d pictures, %s are nearest to their own label and %s are recognized\n", r.HeldOut, share(r.Nearest), share(r.Accepted))
 	}
 	listed := map[[2]string]bool{}
 	for _, c := range r.Confusions {

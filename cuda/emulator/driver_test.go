@@ -24,7 +24,7 @@ func (g *gpu) record(stream uintptr, flags int) uintptr {
 	return event
 }
 
-func TestWorkWaitsForASynchronisationThatCoversIt(t *testing.T) {
+func TestWorkWaitsForASynchronizationThatCoversIt(t *testing.T) {
 	for _, test := range []struct {
 		name   string
 		covers bool

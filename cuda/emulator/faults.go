@@ -38,7 +38,7 @@ func FailOnce(t testing.TB, name string, code, after int) {
 }
 
 // FailKernel lets after more kernels run, and makes the next one fail. Its launch succeeds; the
-// synchronisation that covers it returns code, as does the context from then until the test ends.
+// synchronization that covers it returns code, as does the context from then until the test ends.
 func FailKernel(t testing.TB, code, after int) {
 	t.Cleanup(Heal)
 	inject(t, "kernel", code, after, 1)

@@ -41,7 +41,7 @@ FORMULA float team_min(float value) {
   return value;
 }
 
-// The lanes of a warp hold neighbouring candidates, so they share `a` and read `b` side by side.
+// The lanes of a warp hold neighboring candidates, so they share `a` and read `b` side by side.
 FORMULA float patch_cost(const float *a, int a_stride, const float *b, int b_stride, float gain,
                          float offset) {
   float sum = 0;

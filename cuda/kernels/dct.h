@@ -5,7 +5,7 @@
 #include "window.h"
 #include "formula/dct.h"
 
-// Column 4i + p is phase[p][i]. The length puts 32 neighbouring columns in different banks.
+// Column 4i + p is phase[p][i]. The length puts 32 neighboring columns in different banks.
 struct PhasedRow {
   float phase[CELL_SIDE][32 + 8];
 

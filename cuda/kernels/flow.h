@@ -37,12 +37,12 @@ FORMULA void refine_tile(const Refinement &job, Tile tile, FlowWindows &w) {
     UNROLL for (int k = 0; k < OWN - 1; k++) blocks[k] = blocks[k + 1];
     int px = view.own_left() + x, py = view.own_top() + y;
     float trust = lands_inside(&pair.from, px + u.at(x, y), py + v.at(x, y)) *
-                  visibility(neighbours(u, x, y), neighbours(v, x, y));
+                  visibility(neighbors(u, x, y), neighbors(v, x, y));
     float twist =
               mean.at(x + 1, y + 1) + mean.at(x - 1, y - 1) - mean.at(x + 1, y - 1) - mean.at(x - 1, y + 1),
           confidence;
-    Derivatives d = derive(mean.at(x, y), neighbours(mean, x, y), twist, difference.at(x, y),
-                           neighbours(difference, x, y));
+    Derivatives d =
+        derive(mean.at(x, y), neighbors(mean, x, y), twist, difference.at(x, y), neighbors(difference, x, y));
     blocks[OWN - 1] = data_block(scale, d, u.at(x, y), v.at(x, y), trust,
                                  interior(px, width) * interior(py, height), &confidence);
     if (job.confidence.addr && view.yields(pair.from, px - view.left, py - view.top))
@@ -53,7 +53,7 @@ FORMULA void refine_tile(const Refinement &job, Tile tile, FlowWindows &w) {
   Patch east = mean, south = difference;
   view.each_own_in_turn([&](int x, int y) __attribute__((always_inline)) {
     int px = view.own_left() + x, py = view.own_top() + y;
-    float c = stiffness(scale, u.at(x, y), v.at(x, y), neighbours(u, x, y), neighbours(v, x, y));
+    float c = stiffness(scale, u.at(x, y), v.at(x, y), neighbors(u, x, y), neighbors(v, x, y));
     float a = nearest_float(&pair.from, px, py);
     east.at(x, y) = unsigned(px) < unsigned(width - 1)
                         ? c * edge_share(scale, nearest_float(&pair.from, px + 1, py) - a)
@@ -68,11 +68,11 @@ FORMULA void refine_tile(const Refinement &job, Tile tile, FlowWindows &w) {
 
   float omega = job.omega;
   for (int stage = 0, stages = 2 * job.sweeps; stage < stages; stage++) {
-    int colour = (stage + view.own_top()) & 1; // a thread has an odd number of rows
+    int color = (stage + view.own_top()) & 1; // a thread has an odd number of rows
     view.each_own([&](int x, int y, int k) __attribute__((always_inline)) {
-      if ((x + y) % 2 == colour)
-        flow_relax(&u.at(x, y), &v.at(x, y), blocks[k], system_sides(east, south, x, y), neighbours(u, x, y),
-                   neighbours(v, x, y), omega);
+      if ((x + y) % 2 == color)
+        flow_relax(&u.at(x, y), &v.at(x, y), blocks[k], system_sides(east, south, x, y), neighbors(u, x, y),
+                   neighbors(v, x, y), omega);
     });
     __syncthreads();
   }
@@ -99,7 +99,7 @@ FORMULA void search_tile(const Searching &job, Tile tile) {
   search_cell(&job, column, tile.row);
 }
 
-KERNEL(colour_wheel, Colouring, THREADS) { point_tile<Colouring, wheel_at>(&job, job.in.u, own_tile()); }
+KERNEL(color_wheel, Coloring, THREADS) { point_tile<Coloring, wheel_at>(&job, job.in.u, own_tile()); }
 
 KERNEL(draw_arrows, Drawing, THREADS) {
   int column = WARPS * own_tile().column + warp_index();

@@ -7,8 +7,8 @@ enum {
   WARPS = THREADS / 32,
 
   COPY_BYTES = 16,        // a thread copies, in a tile of 32 × WARPS threads
-  PLAIN_SIDE = 32,        // of the tiles of kernels that need no neighbours
-  SURVEY_BLOCKS = 16,     // 8×8 blocks that a block of eight times as many threads measures
+  PLAIN_SIDE = 32,        // of the tiles of kernels that need no neighbors
+  MEASURED_BLOCKS = 16,   // 8×8 blocks that a block of eight times as many threads measures
   WINDOW_COLUMNS = 64,    // of a tile with its halo
   TV_ROWS = 64,           // the same, for SmoothTV
   LINEAR_ROWS = 48,       // and for the kernels that hold three windows
@@ -17,7 +17,7 @@ enum {
   ACCUMULATION_SIDE = 48, // of its tiles, without their halo
   DCT_COLUMNS = 124,      // of a tile of FilterDCT
   DCT_ROWS = 32,
-  RESTRICTION_HALO = 2, // one sample for the neighbours, and one to stay even
+  RESTRICTION_HALO = 2, // one sample for the neighbors, and one to stay even
   FRONT_LANES = 32,     // the most rows in the window of a wavefront
   FRONT_SPAN = 32,      // diagonals of it that a block holds at once
 };
@@ -30,7 +30,7 @@ enum {
   STEP_RESAMPLE,
   STEP_MEDIAN,
   STEP_WARP,
-  STEP_SURVEY_LIGHT,
+  STEP_ESTIMATE_LIGHT,
   STEP_REFINE,
   STEP_SEARCH,
   STEP_MOTION_TENSORS,

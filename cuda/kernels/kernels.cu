@@ -42,8 +42,8 @@ KERNEL(flow_levels, Program, THREADS) {
           return point_tile<Medians, median_at>(step, ((const Medians *)step)->out.u, tile);
         case STEP_WARP:
           return point_tile<Warping, warp_at>(step, ((const Warping *)step)->out, tile);
-        case STEP_SURVEY_LIGHT:
-          return warp_index() == 0 ? survey_light((const LightSurvey *)step) : void();
+        case STEP_ESTIMATE_LIGHT:
+          return warp_index() == 0 ? estimate_light((const LightEstimation *)step) : void();
         case STEP_REFINE:
           return refine_tile(*(const Refinement *)step, tile, windows);
         case STEP_SEARCH:

@@ -9,7 +9,7 @@ struct LinearWindows {
   Window<LINEAR_ROWS> x, east, south;
 };
 
-FORMULA Sides neighbours(Patch u, int x, int y) {
+FORMULA Sides neighbors(Patch u, int x, int y) {
   return {u.at(x - 1, y), u.at(x + 1, y), u.at(x, y - 1), u.at(x, y + 1)};
 }
 
@@ -25,7 +25,7 @@ FORMULA void load_linear(LinearWindows &w, LinearView view, const System &system
   });
 }
 
-// All sweeps on one tile. A stage is a Jacobi step, or one colour of a red-black sweep; each carries
+// All sweeps on one tile. A stage is a Jacobi step, or one color of a red-black sweep; each carries
 // values one sample far.
 FORMULA void relax_tile(const Relaxation &job, Tile tile, LinearWindows &w) {
   bool red_black = job.smoother == SMOOTHER_RED_BLACK;
@@ -42,7 +42,7 @@ FORMULA void relax_tile(const Relaxation &job, Tile tile, LinearWindows &w) {
   Patch u = w.x.own(), east = w.east.own(), south = w.south.own();
   auto relaxed = [&](int x, int y, int k) __attribute__((always_inline)) {
     Sides c = system_sides(east, south, x, y);
-    float old = u.at(x, y), residual = add_inflow(rhs[k] - mass[k] * old, old, neighbours(u, x, y), c);
+    float old = u.at(x, y), residual = add_inflow(rhs[k] - mass[k] * old, old, neighbors(u, x, y), c);
     return old + residual * (omega * rcp_fast(max_real(diagonal(mass[k], c), 1e-30f))); // zero off the plane
   };
   for (int stage = 0; stage < stages; stage++) {
@@ -97,6 +97,6 @@ FORMULA void restrict_tile(const Restriction &job, Tile tile, LinearWindows &w) 
         float mass = float_or_zero(job.system.mass, view.left + x, view.top + y), u = w.x.at(x, y);
         float source = float_or_zero(job.system.rhs, view.left + x, view.top + y) - mass * u;
         Sides c = system_sides(w.east.whole(), w.south.whole(), x, y);
-        return Equation{mass, c.east, c.south, add_inflow(source, u, neighbours(w.x.whole(), x, y), c)};
+        return Equation{mass, c.east, c.south, add_inflow(source, u, neighbors(w.x.whole(), x, y), c)};
       });
 }

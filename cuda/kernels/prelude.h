@@ -18,9 +18,9 @@ FORMULA real min_real(real a, real b) { return a < b ? a : b; }
 FORMULA real max_real(real a, real b) { return a > b ? a : b; }
 FORMULA real abs_real(real x) { return __builtin_fabsf(x); }
 FORMULA real fused(real a, real b, real c) { return __builtin_fmaf(a, b, c); }
-FORMULA void add_to_tally(uint32_t *sum, uint32_t value) { atomicAdd(sum, value); }
+FORMULA void add_to_bin(uint32_t *sum, uint32_t value) { atomicAdd(sum, value); }
 
-// Neighbouring threads own the other bits of the word.
+// Neighboring threads own the other bits of the word.
 FORMULA void replace_bits(u32 *word, uint32_t mask, uint32_t bits) {
   atomicAnd(word, ~mask);
   atomicOr(word, bits);

@@ -1,4 +1,4 @@
-// Halve and Resample. Neighbouring threads read the same samples, which the L1 cache serves.
+// Halve and Resample. Neighboring threads read the same samples, which the L1 cache serves.
 #pragma once
 #include "access.h"
 #include "window.h"

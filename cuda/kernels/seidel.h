@@ -1,42 +1,43 @@
-// The lexicographic smoothers, in place in the job's `out`. A block is one runner of a compute.Relay.
+// The lexicographic smoothers, in place in the job's `out`. A block is one worker of a
+// compute.WavefrontSchedule.
 #pragma once
 #include "prelude.h"
 #include "formula/seidel.h"
 
-struct Relay {
+struct ScheduledRelaxation {
   Relaxation relaxation;
-  long runners, steps, lead, window, diagonals;
-  uintptr_t progress; // the next ticket, then each runner's finished steps; all zero between launches
+  long workers, steps, lead, window, diagonals;
+  uintptr_t progress; // the next ticket, then each worker's finished steps; all zero between launches
 };
 
-// Calls step(runner, index) for each step of the block's runner. That is its ticket, so the block that
+// Calls step(worker, index) for each step of the block's worker. That is its ticket, so the block that
 // it waits for has started.
-template <class Step> FORMULA void run_relay(const Relay &job, Step step) {
+template <class Step> FORMULA void run_schedule(const ScheduledRelaxation &job, Step step) {
   __shared__ unsigned ticket;
   unsigned *tickets = (unsigned *)memory_at(job.progress), *finished = tickets + 1;
   bool leader = thread_index() == 0;
   if (leader)
     ticket = atomicAdd(tickets, 1);
   __syncthreads();
-  int runner = ticket, steps = job.steps;
-  bool last = runner == job.runners - 1;
+  int worker = ticket, steps = job.steps;
+  bool last = worker == job.workers - 1;
   for (int index = 0; index < steps; index++) {
-    if (leader && runner > 0) {
-      while ((int)poll(&finished[runner - 1]) < min_int(index + job.lead, steps))
+    if (leader && worker > 0) {
+      while ((int)poll(&finished[worker - 1]) < min_int(index + job.lead, steps))
         continue;
       __threadfence();
     }
     __syncthreads();
-    step(runner, index);
+    step(worker, index);
     __syncthreads();
     if (leader && !last) {
       __threadfence();
-      atomicAdd(&finished[runner], 1);
+      atomicAdd(&finished[worker], 1);
     }
   }
   // Each counter is cleared by its last reader.
-  if (leader && runner > 0)
-    atomicAnd(&finished[runner - 1], 0);
+  if (leader && worker > 0)
+    atomicAnd(&finished[worker - 1], 0);
   if (leader && last)
     atomicAnd(tickets, 0);
 }
@@ -54,10 +55,10 @@ FORMULA Weights weights_at(const Relaxation &job, int x, int y) {
 }
 
 // All threads prepare a run of a row, and one of them carries the west term along it.
-KERNEL(sliding_window, Relay, THREADS) {
+KERNEL(sliding_window, ScheduledRelaxation, THREADS) {
   __shared__ float values[THREADS], west_weights[THREADS];
   const Plane &u = job.relaxation.out;
-  run_relay(
+  run_schedule(
       job, [&](int, int window) __attribute__((always_inline)) {
         int i = thread_index();
         for (int y = window * job.window; y < min_int((window + 1) * job.window, u.height); y++) {
@@ -94,7 +95,7 @@ struct Front {
 
 // Runs sweeps over a span of a window's diagonals. A warp is a sweep and a lane a row; each sweep is one
 // row above the one before it, and two diagonals behind.
-FORMULA void sweep_front(Front &front, const Relay &job, int sweeps, int window, int span) {
+FORMULA void sweep_front(Front &front, const ScheduledRelaxation &job, int sweeps, int window, int span) {
   const Plane &u = job.relaxation.out;
   int rows = job.window, columns = FRONT_SPAN + 2 * sweeps;
   int top = window * rows - sweeps, left = span * FRONT_SPAN - 2 * sweeps + 1;
@@ -122,18 +123,18 @@ FORMULA void sweep_front(Front &front, const Relay &job, int sweeps, int window,
   __syncthreads();
 }
 
-KERNEL(tiled_window, Relay, THREADS) {
+KERNEL(tiled_window, ScheduledRelaxation, THREADS) {
   __shared__ Front front;
-  run_relay(
+  run_schedule(
       job, [&](int, int window) __attribute__((always_inline)) {
         for (int span = 0; span * FRONT_SPAN < job.diagonals; span++)
           sweep_front(front, job, 1, window, span);
       });
 }
 
-KERNEL(asynchronous, Relay, THREADS) {
+KERNEL(asynchronous, ScheduledRelaxation, THREADS) {
   __shared__ Front front;
-  run_relay(
+  run_schedule(
       job, [&](int window, int span) __attribute__((always_inline)) {
         sweep_front(front, job, job.relaxation.sweeps, window, span);
       });

@@ -1,4 +1,4 @@
-// Accumulate and MapNoise. A thread holds a cell in registers, and four neighbouring lanes a block.
+// Accumulate and MapNoise. A thread holds a cell in registers, and four neighboring lanes a block.
 #pragma once
 #include "access.h"
 #include "window.h"
@@ -78,7 +78,7 @@ FORMULA void join_cell(Cell f, Cell difference, float share, const Accumulation 
   });
 }
 
-// A tile has a halo of one block. Its cells' differences wait in shared memory for their neighbours.
+// A tile has a halo of one block. Its cells' differences wait in shared memory for their neighbors.
 KERNEL(accumulate, Accumulation, THREADS) {
   const int side = ACCUMULATION_SIDE / CELL_SIDE + 4;
   static_assert(side * side == THREADS, "a thread for each cell");
@@ -95,13 +95,13 @@ KERNEL(accumulate, Accumulation, THREADS) {
   }
   Cell f, difference = {};
   float moving = compare_cell(f, difference, job, left, top, u, v);
-  float shading = cell_variance(&job.shading, left, top), sum = 0, squares = 0, darkest = f[0][0],
+  float noise_levels = cell_variance(&job.noise_levels, left, top), sum = 0, squares = 0, darkest = f[0][0],
         brightest = f[0][0];
   each_in_cell([&](int dx, int dy) {
     sum += difference[dy][dx], squares += square(difference[dy][dx]);
     darkest = min_float(darkest, f[dy][dx]), brightest = max_float(brightest, f[dy][dx]);
   });
-  Difference own = differences[j][i] = cell_difference(&job, sum, squares, shading), around = {0, 0};
+  Difference own = differences[j][i] = cell_difference(&job, sum, squares, noise_levels), around = {0, 0};
   __syncthreads();
   if (min_int(i, j) < 2 || max_int(i, j) >= side - 2 || !is_inside(&job.count, x, y))
     return;
@@ -117,10 +117,11 @@ KERNEL(accumulate, Accumulation, THREADS) {
     strain = motion_strain(&job.motion.u, x / 2, y / 2) + motion_strain(&job.motion.v, x / 2, y / 2);
   float frames =
       frames_at(&job.count, x + round_int(moving * u / CELL_SIDE), y + round_int(moving * v / CELL_SIDE));
-  frames = kept_frames(&job, frames, block_distrust(&job, moving, strain), own.square, around);
+  frames = kept_frames(&job, frames, motion_penalty(&job, moving, strain), own.square, around);
   join_cell(f, difference, history_share(frames), job, left, top);
   float_at(job.out_count, x, y) = frames = joined_frames(frames, own.square);
-  float_at(job.out_variance, x, y) = joined_variance(&job, frames, shading, own.square, brightest - darkest);
+  float_at(job.out_variance, x, y) =
+      joined_variance(&job, frames, noise_levels, own.square, brightest - darkest);
 }
 
 KERNEL(map_noise, NoiseMap, THREADS) {

@@ -44,11 +44,11 @@ KERNEL(smooth_tv, TVSmoothing, THREADS) {
   for (int sweep = 0; sweep < job.sweeps; sweep++) {
     own_cells(around, own, view, job.tv.f, scale);
     __syncthreads();
-    UNROLL for (int colour = 0; colour < 2; colour++) {
+    UNROLL for (int color = 0; color < 2; color++) {
       view.each_own([&](int x, int y, int k) {
-        if ((x + y) % 2 == colour)
-          own.at(x, y) = tv_relax(own.at(x, y), f[k], mass[k], neighbours(own, x, y),
-                                  cell_sides(around, x, y), job.omega);
+        if ((x + y) % 2 == color)
+          own.at(x, y) = tv_relax(own.at(x, y), f[k], mass[k], neighbors(own, x, y), cell_sides(around, x, y),
+                                  job.omega);
       });
       __syncthreads();
     }
@@ -76,7 +76,7 @@ FORMULA void linearize_tv_tile(const TVLinearization &job, Tile tile, LinearWind
       return Equation{};
     float mass = sample_mass(job.tv, scale, px, py);
     Sides c = cell_sides(cells.whole(), x, y);
-    float rhs = COARSEN ? tv_residual(u.at(x, y), f.at(x, y), mass, neighbours(u.whole(), x, y), c)
+    float rhs = COARSEN ? tv_residual(u.at(x, y), f.at(x, y), mass, neighbors(u.whole(), x, y), c)
                         : mass * f.at(x, y);
     return Equation{mass, c.east, c.south, rhs};
   };

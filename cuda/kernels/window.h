@@ -1,7 +1,7 @@
 // A tile and its halo in shared memory.
 //
 // Rows keep their even and odd columns apart. A thread owns the columns 2·lane and 2·lane + 1 of a run
-// of rows, so a warp that works on one colour of the chessboard meets no bank conflict. Reading one
+// of rows, so a warp that works on one color of the chessboard meets no bank conflict. Reading one
 // place past any side gives a meaningless value, which can spoil only the halo.
 #pragma once
 #include "prelude.h"
@@ -21,7 +21,7 @@ template <int ROWS> struct Window {
   __device__ float &at(int x, int y) { return whole().at(x, y); }
 };
 
-// Where a window lies on its plane. Its corner is even, so colours and coarse samples line up.
+// Where a window lies on its plane. Its corner is even, so colors and coarse samples line up.
 template <int ROWS> struct View {
   static constexpr int OWN_ROWS = ROWS / WARPS;
   int halo, left, top;
@@ -51,7 +51,7 @@ template <int ROWS> struct View {
     NO_UNROLL for (int k = 0; k < 2 * OWN_ROWS; k++) { visit(k % 2, k / 2); }
   }
 
-  // Calls visit(x, y) with a warp on 32 neighbours in a row, as coalesced access needs.
+  // Calls visit(x, y) with a warp on 32 neighbors in a row, as coalesced access needs.
   template <class Visit> __device__ __attribute__((always_inline)) void each_in_order(Visit visit) const {
     _Pragma("GCC unroll 4") for (int i = thread_index(); i < ROWS * WINDOW_COLUMNS; i += THREADS) {
       visit(i % WINDOW_COLUMNS, i / WINDOW_COLUMNS);

@@ -1,4 +1,4 @@
-// Package bench times the methods on any device, on made-up frames that are already in its memory.
+// Package bench times the methods on any device, on synthetic frames that are already in its memory.
 package bench
 
 import (

@@ -16,15 +16,15 @@ func clipOf(r *ct.Rig, size compute.Size) *Clip {
 	return clip
 }
 
-func TestEveryWorkloadRunsUntilCancelled(t *testing.T) {
+func TestEveryWorkloadRunsUntilCanceled(t *testing.T) {
 	clip := clipOf(ct.New(t), ct.Size(64, 48))
-	cancelled, cancel := context.WithCancel(t.Context())
+	canceled, cancel := context.WithCancel(t.Context())
 	cancel()
 	for _, w := range Workloads() {
 		if took, err := clip.time(t.Context(), w, 0); err != nil || took <= 0 {
 			t.Errorf("%s: %v, %v", w.Name, took, err)
 		}
-		if _, err := clip.time(cancelled, w, 1<<60); !errors.Is(err, context.Canceled) {
+		if _, err := clip.time(canceled, w, 1<<60); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", w.Name, err)
 		}
 	}

@@ -59,7 +59,7 @@ func tracking(name string, preset flow.Preset) Workload {
 			return step{}, err
 		}
 		return step{func(in *compute.Frame) error {
-			err := t.Push(in, settings)
+			err := t.Process(in, settings)
 			if err == nil {
 				t.Export(vectors, confidence.Color(0), 1)
 			}
@@ -83,7 +83,7 @@ func matching(name string, labels int, o eigen.Options) Workload {
 			return step{}, err
 		}
 		parts := []area.Rect{area.Whole}
-		return step{func(in *compute.Frame) error { return m.Issue(in, compute.Colorimetry{}, parts) }, m.Close}, nil
+		return step{func(in *compute.Frame) error { return m.Process(in, compute.Colorimetry{}, parts) }, m.Close}, nil
 	}}
 }
 

@@ -2,10 +2,10 @@ package compute
 
 import "math"
 
-// Colorimetry says how a stream's codes stand for colours. The zero value is BT.601 at limited range.
+// Colorimetry says how a stream's codes stand for colors. The zero value is BT.601 at limited range.
 type Colorimetry struct {
 	Kr, Kb    float64 // the shares of red and blue in luma
-	FullRange bool    // of YUV; grey and RGB always use the whole range
+	FullRange bool    // of YUV; gray and RGB always use the whole range
 }
 
 func (c Colorimetry) shares() [3]float64 {
@@ -72,7 +72,7 @@ func (c Colorimetry) Brightness(f *Format) (weights [3]float64, offset float64) 
 	weights[0], offset = 1/(white-black), -black/(white-black)
 	if shares := c.shares(); f.Model == YUV && math.Abs(shares[0]-standard[0]) > 1e-3 {
 		for i, primary := range [...]int{2, 0} { // Cb and Cr
-			// A colour difference raises its primary and lowers green, at constant luma.
+			// A color difference raises its primary and lowers green, at constant luma.
 			weights[1+i] = 2 * (1 - shares[primary]) * (standard[primary] - standard[1]*shares[primary]/shares[1]) / c.chromaSwing(f)
 			offset -= weights[1+i] * float64(int(1)<<(f.Bits-1))
 		}

@@ -1,6 +1,6 @@
 package compute
 
-// EigenOps recognise pictures.
+// EigenOps recognize pictures.
 type EigenOps interface {
 	// Shrink scales a part of a plane to any size.
 	Shrink(Shrinking)
@@ -9,7 +9,7 @@ type EigenOps interface {
 }
 
 // Shrinking is the job of EigenOps.Shrink. Out is Gain times a weighted mean, plus Offset. Along each
-// axis the weights fall linearly from the output sample's centre to its neighbours', or over one input
+// axis the weights fall linearly from the output sample's center to its neighbors', or over one input
 // sample if that is further. Only the samples that the part touches count.
 type Shrinking struct {
 	Out, In                  Plane

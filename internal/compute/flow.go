@@ -6,9 +6,9 @@ package compute
 type Pair struct {
 	From, To Plane
 	Flow     Vectors
-	Light    Addr    // a Light, which SurveyLight writes and the others read
+	Light    Addr    // a Light, which EstimateLight writes and the others read
 	Noise    Addr    // a Noise
-	Share    float32 // its Sigma times this is the deviation σ in these planes
+	Share    float32 // its Sigma times this is the standard deviation σ in these planes
 }
 
 // Light relates the brightness of a pair's pictures.
@@ -24,26 +24,26 @@ const ContinuityOffset = 16
 
 // FlowOps estimate optical flow.
 type FlowOps interface {
-	// SurveyLight fits the Light at every Spacing-th sample; see formula/light.h.
-	SurveyLight(LightSurvey)
-	// Refine warps To, linearises the energy there, and runs over-relaxed red-black sweeps that
+	// EstimateLight fits the Light at every Spacing-th sample; see formula/light.h.
+	EstimateLight(LightEstimation)
+	// Refine warps To, linearizes the energy there, and runs over-relaxed red-black sweeps that
 	// solve for both components of a vector at once; see formula/flow.h.
 	Refine(Refinement)
 	// Search looks for better vectors where 8×8 patches match badly; see formula/search.h.
 	Search(Searching)
-	// MotionTensors linearises Grossauer and Thoman's energy; see formula/fas.h.
+	// MotionTensors linearizes Grossauer and Thoman's energy; see formula/fas.h.
 	MotionTensors(Linearization)
 	// JacobiFlow takes one step on the equations of that energy, or writes their residual.
 	JacobiFlow(FlowStep)
 }
 
-// LightSurvey is the job of FlowOps.SurveyLight.
-type LightSurvey struct {
+// LightEstimation is the job of FlowOps.EstimateLight.
+type LightEstimation struct {
 	Pair
-	Spacing   int
-	LeastUnit float32
-	Deadband  float32 // a relative change of light below this counts as none
-	CutAt     float32 // the Mismatch above which Continuity is 0
+	Spacing  int
+	MinUnit  float32
+	Deadband float32 // a relative change of light below this counts as none
+	CutAt    float32 // the Mismatch above which Continuity is 0
 }
 
 // MaxFlowSweeps is the most sweeps of one Refinement.
@@ -77,7 +77,7 @@ func (s Searching) Cells() Size {
 }
 
 // TensorLayers is the number of planes, stacked from top to bottom in one, that hold the motion
-// tensors: xx, xy, yy, xz, yz and zz for the grey value, and then for the gradient.
+// tensors: xx, xy, yy, xz, yz and zz for the gray value, and then for the gradient.
 const TensorLayers = 12
 
 // Layer returns one of the count planes that are stacked in p.
@@ -120,14 +120,14 @@ type Warping struct {
 
 // DrawOps show a field.
 type DrawOps interface {
-	// Wheel gives each vector its colour on the Middlebury wheel.
-	Wheel(Colouring)
+	// Wheel gives each vector its color on the Middlebury wheel.
+	Wheel(Coloring)
 	// Arrows draws an arrow in each cell of a plane, over what is there.
 	Arrows(Drawing)
 }
 
-// Colouring is the job of DrawOps.Wheel. Matrix maps red, green and blue from 0 to 1 to Out, as in a Mix.
-type Colouring struct {
+// Coloring is the job of DrawOps.Wheel. Matrix maps red, green and blue from 0 to 1 to Out, as in a Mix.
+type Coloring struct {
 	Out    [3]Plane // Float32; the last two may be absent
 	In     Vectors
 	Matrix [3][4]float32

@@ -1,11 +1,11 @@
 package compute
 
-// Model is what a format's colour components mean.
+// Model is what a format's color components mean.
 type Model int
 
-// The colour models.
+// The color models.
 const (
-	Grey Model = iota
+	Gray Model = iota
 	YUV
 	RGB
 )
@@ -25,7 +25,7 @@ type Format struct {
 	Encoding Encoding
 	Bits     int         // significant bits a sample
 	Shift    int         // unused low bits
-	Colors   []Component // Y, U, V or R, G, B or grey alone
+	Colors   []Component // Y, U, V or R, G, B or gray alone
 	Alpha    []Component // alpha or padding, where the format has it
 }
 
@@ -53,9 +53,9 @@ var Formats = []*Format{
 	{"RGBx", RGB, Uint8, 8, 0, packed(4, 0, 1, 2), packed(4, 3)},
 	{"BGRx", RGB, Uint8, 8, 0, packed(4, 2, 1, 0), packed(4, 3)},
 	{"ARGB64", RGB, Uint16LE, 16, 0, packed(8, 2, 4, 6), packed(8, 0)},
-	{"GRAY8", Grey, Uint8, 8, 0, packed(1, 0), nil},
-	{"GRAY16_LE", Grey, Uint16LE, 16, 0, packed(2, 0), nil},
-	{"GRAY16_BE", Grey, Uint16BE, 16, 0, packed(2, 0), nil},
+	{"GRAY8", Gray, Uint8, 8, 0, packed(1, 0), nil},
+	{"GRAY16_LE", Gray, Uint16LE, 16, 0, packed(2, 0), nil},
+	{"GRAY16_BE", Gray, Uint16BE, 16, 0, packed(2, 0), nil},
 }
 
 func planar(bytes, subX, subY int) []Component {

@@ -38,7 +38,7 @@ func (f *Frame) Fields() int {
 	return 1
 }
 
-// Color returns the view of one colour component.
+// Color returns the view of one color component.
 func (f *Frame) Color(index int) Plane {
 	c := f.Format.Colors[index]
 	plane := Plane{
@@ -53,7 +53,7 @@ func (f *Frame) Color(index int) Plane {
 	return plane
 }
 
-// Colors returns the views of all colour components; grey leaves the last two absent.
+// Colors returns the views of all color components; gray leaves the last two absent.
 func (f *Frame) Colors() (planes [3]Plane) {
 	for i := range f.Format.Colors {
 		planes[i] = f.Color(i)
@@ -67,7 +67,7 @@ func (f *Frame) Bytes(plane int) Plane {
 		Cut(f.Format.PlaneBytes(plane, f.Size))
 }
 
-// HasOtherBits reports whether a memory plane holds more than colour samples: alpha, padding, or
+// HasOtherBits reports whether a memory plane holds more than color samples: alpha, padding, or
 // the unused part of a row's last group of pixels.
 func (f *Frame) HasOtherBits(plane int) bool {
 	format := f.Format

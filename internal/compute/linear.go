@@ -2,7 +2,7 @@ package compute
 
 // System is a linear diffusion problem on a grid, in Float32 planes of one size. At each sample
 //
-//	Mass·x + Σ over the four neighbours c·(x − neighbour) = RHS,
+//	Mass·x + Σ over the four neighbors c·(x − neighbor) = RHS,
 //
 // where c is the conductance between the two. East is zero in the last column, South in the last row.
 type System struct {
@@ -26,7 +26,7 @@ type Smoother int
 const (
 	RedBlack Smoother = iota // samples with an even x+y, then the others
 	Jacobi                   // all at once
-	// In reading order, by three parallel schedules; see Relay.
+	// In reading order, by three parallel schedules; see WavefrontSchedule.
 	SlidingWindow
 	TiledWindow
 	Asynchronous
@@ -34,7 +34,7 @@ const (
 
 // CoarseConductance multiplies the two fine conductances that a coarse one replaces. At 1 the
 // coarse system is Galerkin's, whose corrections never overshoot but fall short of smooth errors by
-// half; at 1/2 it is the rediscretised one, whose overshoots at edges compound from level to level.
+// half; at 1/2 it is the rediscretized one, whose overshoots at edges compound from level to level.
 const CoarseConductance = 0.625
 
 // LinearOps work on linear systems.

@@ -75,7 +75,7 @@ func (p Plane) Field(index, count int) Plane {
 // Size is a width and a height in samples.
 type Size struct{ Width, Height int }
 
-// Half returns the size of the next coarser cell-centred grid.
+// Half returns the size of the next coarser cell-centered grid.
 func (s Size) Half() Size { return Size{CeilDiv(s.Width, 2), CeilDiv(s.Height, 2)} }
 
 // Area returns the number of samples.

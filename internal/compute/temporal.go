@@ -1,6 +1,6 @@
 package compute
 
-// TemporalOps average frames along their motion.
+// TemporalOps average motion-compensated frames.
 type TemporalOps interface {
 	// Accumulate moves a running mean to the new frame and adds that; see formula/temporal.h.
 	Accumulate(Accumulation)
@@ -27,11 +27,11 @@ type Accumulation struct {
 	F           Plane
 	Mean        Plane // of the frames before
 	Count       Plane // how many those are, for each cell
-	Shading     Plane // multiplies Variance in each cell; absent for 1
+	NoiseLevels Plane // multiplies Variance in each cell; absent for 1
 	OutMean     Plane
 	OutHalf     Plane // the means of OutMean's 2×2 samples
 	OutCount    Plane
-	OutVariance Plane   // Shading over OutCount
+	OutVariance Plane   // NoiseLevels over OutCount
 	Motion      Vectors // from each block of F to Mean; absent for none
 
 	Gain, Offset float32 // bring Mean into F's light

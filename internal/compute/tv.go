@@ -3,11 +3,11 @@ package compute
 // MaxSweeps is the most sweeps that one smoothing operation fuses.
 const MaxSweeps = 6
 
-// TV is the Rudin-Osher-Fatemi problem: find the u that minimises
+// TV is the Rudin-Osher-Fatemi problem: find the u that minimizes
 //
 //	Σ over samples a·w·(u − f)²/2  +  λ Σ over cells √(|∇u|² + ε²).
 //
-// A cell is the square between four neighbouring samples, and its |∇u|² is half the sum of the
+// A cell is the square between four neighboring samples, and its |∇u|² is half the sum of the
 // squared differences along its four sides. The area a is 1, halved on each border that the sample
 // lies on, which mirrors the picture there. The weight w is one over the root of the Variance.
 type TV struct {

@@ -6,7 +6,7 @@ import (
 	"github.com/mgvision/mgvision/internal/files/picture"
 )
 
-// rgba is a premultiplied colour: red, green and blue to 255, and alpha to 1.
+// rgba is a premultiplied color: red, green and blue to 255, and alpha to 1.
 type rgba [4]float32
 
 func rgb(r, g, b float32) rgba { return rgba{r, g, b, 1} }
@@ -31,9 +31,9 @@ type layer struct {
 	pix           []rgba
 }
 
-// paint samples a colour function between two corners, at unit pixels to a
+// paint samples a color function between two corners, at unit pixels to a
 // unit of its coordinates, with four samples a pixel to smooth the edges.
-func paint(unit float64, from, to Vector, colour func(x, y float64) rgba) *layer {
+func paint(unit float64, from, to Vector, color func(x, y float64) rgba) *layer {
 	const margin = 4 // covers the reach of the interpolation
 	l := &layer{left: int(from.X*unit) - margin, top: int(from.Y*unit) - margin}
 	l.width, l.height = int(to.X*unit)+margin+1-l.left, int(to.Y*unit)+margin+1-l.top
@@ -42,7 +42,7 @@ func paint(unit float64, from, to Vector, colour func(x, y float64) rgba) *layer
 	for i := range l.pix {
 		x, y := float64(l.left+i%l.width), float64(l.top+i/l.width)
 		for n, offset := range offsets {
-			l.pix[i] = l.pix[i].mix(colour((x+offset.X)/unit, (y+offset.Y)/unit), 1/float64(n+1))
+			l.pix[i] = l.pix[i].mix(color((x+offset.X)/unit, (y+offset.Y)/unit), 1/float64(n+1))
 		}
 	}
 	return l

@@ -9,7 +9,7 @@ import (
 	"github.com/mgvision/mgvision/internal/files/picture"
 )
 
-// AddNoise adds Gaussian noise, of deviation sigma in 8-bit levels, to a GRAY8
+// AddNoise adds Gaussian noise, of standard deviation sigma in 8-bit levels, to a GRAY8
 // or RGB picture. The same seed gives the same noise.
 func AddNoise(p *picture.Picture, sigma float64, seed int) {
 	random := rand.New(rand.NewPCG(uint64(seed), 0))
@@ -22,7 +22,7 @@ func AddNoise(p *picture.Picture, sigma float64, seed int) {
 }
 
 // AddGrain adds noise like a camera's to an RGB picture: a fine grain in the
-// brightness and coarser blotches of colour. Its standard deviation is sigma in
+// brightness and coarser blotches of color. Its standard deviation is sigma in
 // the dark middle tones, and falls towards black and white. The same seed gives
 // the same noise.
 func AddGrain(p *picture.Picture, sigma float64, seed int) {
@@ -35,15 +35,15 @@ func AddGrain(p *picture.Picture, sigma float64, seed int) {
 			i, rgb := y*p.Width+x, row[3*x:][:3]
 			level := (0.3*float64(rgb[0]) + 0.59*float64(rgb[1]) + 0.11*float64(rgb[2]) + 10) / 95
 			scale := sigma * math.Sqrt(level*math.Exp(1-level)) // shot noise, under a tone curve that flattens
-			for c, colour := range [3]float64{red[i], -0.51*red[i] - 0.19*blue[i], blue[i]} {
-				rgb[c] = toByte(float32(float64(rgb[c]) + scale*(0.9*luma[i]+0.45*colour)))
+			for c, color := range [3]float64{red[i], -0.51*red[i] - 0.19*blue[i], blue[i]} {
+				rgb[c] = toByte(float32(float64(rgb[c]) + scale*(0.9*luma[i]+0.45*color)))
 			}
 		}
 	}
 }
 
 // smoothedNoise returns noise of standard deviation 1. In each of some passes,
-// across and down, a sample gains its next neighbour with that weight.
+// across and down, a sample gains its next neighbor with that weight.
 func smoothedNoise(random *rand.Rand, width, height int, weight float64, passes int) []float64 {
 	noise := make([]float64, width*height)
 	for i := range noise {

@@ -8,7 +8,7 @@ const (
 	waterLine = 0.80
 )
 
-// landscape is the background's colour at any point.
+// landscape is the background's color at any point.
 func landscape(x, y float64) rgba {
 	if y < waterLine {
 		return land(x, y)
@@ -95,7 +95,7 @@ func masonry(x, y, length, height float64, stone rgba) rgba {
 
 var gores = []rgba{rgb(222, 56, 52), rgb(240, 230, 212), rgb(240, 172, 48), rgb(240, 230, 212), rgb(34, 130, 150), rgb(240, 230, 212)}
 
-// balloon is the moving object, around the centre of an envelope of radius 1.
+// balloon is the moving object, around the center of an envelope of radius 1.
 func balloon(x, y float64) rgba {
 	const shoulder, mouth, basketTop, basketBottom = 0.55, 1.32, 1.56, 1.78
 	halfWidth := math.Sqrt(max(1-y*y, 0))

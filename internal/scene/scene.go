@@ -1,4 +1,4 @@
-// Package scene draws a made-up moving picture whose motion is known: a
+// Package scene draws a synthetic moving picture whose motion is known: a
 // balloon drifts over a lakeside town while the camera pans. The same size and
 // frame number always give the same picture. It does not import GStreamer.
 package scene

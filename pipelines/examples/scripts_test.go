@@ -15,7 +15,7 @@ import (
 
 const (
 	picture = "video/x-raw,format=I420,width=320,height=240,framerate=25/1"
-	// grainy is a flat grey with noise all over it.
+	// grainy is a flat gray with noise all over it.
 	grainy = "videotestsrc pattern=snow foreground-color=0xff909090 background-color=0xff707070"
 	toTest = " ! videoconvert ! video/x-raw,format=I420 ! appsink name=out sync=false"
 )
@@ -32,7 +32,7 @@ func firstFrame(t *testing.T, video string) gsttest.Frame {
 	return gsttest.Parse(t, fmt.Sprintf("filesrc location=%q ! decodebin", video)+toTest).Start().Pull()
 }
 
-// grain returns the deviation of brightness in a square at that distance from the left.
+// grain returns the standard deviation of brightness in a square at that distance from the left.
 func grain(f gsttest.Frame, left int) float64 {
 	const side, n = 100, 100 * 100
 	g := f.Color(0)

@@ -92,7 +92,7 @@ struct Mark {
   void reach() const;
   // Reaches the mark, and throws the context's error.
   void synchronize() const;
-  // Throws NOT_READY the first time, and synchronises the second, so that a loop of queries ends.
+  // Throws NOT_READY the first time, and synchronizes the second, so that a loop of queries ends.
   void query() const;
 };
 

@@ -90,7 +90,7 @@ void run_threads() {
   }
 }
 
-// Either direction shows a missing barrier between neighbours, and costs less than a shuffle.
+// Either direction shows a missing barrier between neighbors, and costs less than a shuffle.
 void reorder(Threads &threads) {
   if (chance() % 2)
     std::reverse(threads.begin(), threads.end());

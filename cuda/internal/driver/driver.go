@@ -28,18 +28,18 @@ const oldestVersion = 11000
 var Init = sync.OnceValue(func() error {
 	runtime.LockOSThread() // dlerror's text belongs to the thread
 	defer runtime.UnlockOSThread()
-	var initialised C.CUresult
-	if reason := C.load_driver(&initialised); reason != nil {
+	var initialized C.CUresult
+	if reason := C.load_driver(&initialized); reason != nil {
 		return Absent("there is no NVIDIA driver (" + C.GoString(reason) + ")")
 	}
 	if version := cu.Version(); version > 0 && version < oldestVersion {
 		return fmt.Errorf("the NVIDIA driver is too old: it has CUDA %d.%d, and %d.0 is needed; update it",
 			version/1000, version%1000/10, oldestVersion/1000)
 	}
-	if initialised == C.CUDA_ERROR_NO_DEVICE {
+	if initialized == C.CUDA_ERROR_NO_DEVICE {
 		return errNoCard
 	}
-	return failed("cuInit", initialised)
+	return failed("cuInit", initialized)
 })
 
 // Absent is the error of a machine that has no driver or no card.

@@ -4,7 +4,7 @@
 #include <stdint.h>
 
 // Opens the driver and calls its cuInit. Returns NULL, or why it cannot be opened.
-const char *load_driver(CUresult *initialised);
+const char *load_driver(CUresult *initialized);
 
 static inline CUresult pop_context(void) {
   CUcontext popped;

@@ -36,13 +36,13 @@ static void bind(void *library, void **slot, const char *symbol) {
     *slot = target;
 }
 
-const char *load_driver(CUresult *initialised) {
+const char *load_driver(CUresult *initialized) {
   void *library = dlopen("libcuda.so.1", RTLD_NOW | RTLD_LOCAL);
   CUresult (*init)(unsigned) = library ? dlsym(library, "cuInit") : NULL;
   if (!init)
     return dlerror();
 #define BIND(name) bind(library, &target_of_##name, TEXT(name));
   EACH_CALL(BIND)
-  *initialised = init(0);
+  *initialized = init(0);
   return NULL;
 }

@@ -1,4 +1,4 @@
-// Package computetest gives the methods' tests frames on the CPU device, and made-up pictures.
+// Package computetest gives the methods' tests frames on the CPU device, and synthetic pictures.
 package computetest
 
 import (
@@ -56,7 +56,7 @@ func (r *Rig) Plane(g grid.Grid) compute.Plane {
 	return plane
 }
 
-// Frame returns a frame whose colour components hold what paint gives for their number and size.
+// Frame returns a frame whose color components hold what paint gives for their number and size.
 func (r *Rig) Frame(format string, size compute.Size, paint func(component int, size compute.Size) grid.Grid) *compute.Frame {
 	frame := r.Arena.Frame(compute.FormatNamed(format), size)
 	r.Must(r.Arena.Err())
@@ -66,8 +66,8 @@ func (r *Rig) Frame(format string, size compute.Size, paint func(component int, 
 	return &frame
 }
 
-// Grey returns a frame of a grey format that holds the grid.
-func (r *Rig) Grey(format string, g grid.Grid) *compute.Frame {
+// Gray returns a frame of a gray format that holds the grid.
+func (r *Rig) Gray(format string, g grid.Grid) *compute.Frame {
 	return r.Frame(format, g.Size, func(int, compute.Size) grid.Grid { return g })
 }
 
@@ -141,8 +141,8 @@ func Data(t testing.TB, pattern string) []string {
 	return paths
 }
 
-// LoadGrey reads a PNG as grey values from 0 to 255.
-func LoadGrey(t testing.TB, path string) grid.Grid {
+// LoadGray reads a PNG as gray values from 0 to 255.
+func LoadGray(t testing.TB, path string) grid.Grid {
 	t.Helper()
 	file, err := os.Open(path)
 	if err != nil {

@@ -10,7 +10,7 @@ typedef struct {
   float before[16], at[ROW_CELLS], after[16];
 } ALIGNED CellRow;
 
-// Column left + 4i + p is phase[p][i]. The last cell's neighbour may be read.
+// Column left + 4i + p is phase[p][i]. The last cell's neighbor may be read.
 typedef struct {
   float phase[CELL_SIDE][ROW_CELLS + 16];
 } ALIGNED PhasedRow;

@@ -7,8 +7,8 @@ package cpu
 
 /*
 #cgo CFLAGS: -O3 -g1 -std=gnu11 -Wall -I${SRCDIR}/..
-// These tags keep checks quick. Optimising is most of the build, and go test -asan would also slow the Go code.
-#cgo unoptimised CFLAGS: -O0
+// These tags keep checks quick. Optimizing is most of the build, and go test -asan would also slow the Go code.
+#cgo unoptimized CFLAGS: -O0
 #cgo sanitize CFLAGS: -Og -fsanitize=address
 #cgo sanitize LDFLAGS: -fsanitize=address
 #cgo noescape run_kernel

@@ -19,12 +19,12 @@ typedef void Kernel(const void *job, Tile tile);
 
 typedef struct {
   Kernel *copy, *mix;
-  Kernel *tally_noise, *conclude_noise;
+  Kernel *bin_noise, *noise_from_histogram;
   Kernel *smooth_tv, *freeze_tv, *restrict_tv;
   Kernel *relax, *restrict_system;
   Kernel *seidel_start, *seidel_rows, *seidel_front;
   Kernel *halve, *blur, *resample, *median, *warp;
-  Kernel *survey_light, *refine, *search, *motion_tensors, *jacobi_flow;
+  Kernel *estimate_light, *refine, *search, *motion_tensors, *jacobi_flow;
   Kernel *wheel, *arrows;
   Kernel *shrink, *project;
   Kernel *measure_blocks, *map_noise, *accumulate, *filter_dct;

@@ -169,9 +169,9 @@ FORMULA void relax_flow_half(FlowRow *above, FlowRow *row, FlowRow *below, int p
   }
 }
 
-static void relax_flow_row(FlowWindow *w, int y, int colour, float omega) {
+static void relax_flow_row(FlowWindow *w, int y, int color, float omega) {
   FlowRow *above = flow_row(w, y - 1), *row = flow_row(w, y), *below = flow_row(w, y + 1);
-  if ((y + colour) & 1)
+  if ((y + color) & 1)
     relax_flow_half(above, row, below, 1, w->pairs, omega);
   else
     relax_flow_half(above, row, below, 0, w->pairs, omega);

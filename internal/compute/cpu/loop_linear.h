@@ -28,13 +28,13 @@ FORMULA Sides system_sides(const SystemRow *row, const SystemRow *above, int i) 
   return c;
 }
 
-FORMULA Sides row_neighbours(const Row *above, const Row *row, const Row *below, int i) {
-  Sides neighbour = {load(row->at + i - 1), load(row->at + i + 1), load(above->at + i), load(below->at + i)};
-  return neighbour;
+FORMULA Sides row_neighbors(const Row *above, const Row *row, const Row *below, int i) {
+  Sides neighbor = {load(row->at + i - 1), load(row->at + i + 1), load(above->at + i), load(below->at + i)};
+  return neighbor;
 }
 
-FORMULA real system_residual(const SystemRow *row, const SystemRow *above, real x, Sides neighbour, int i) {
-  return add_inflow(load(row->rhs.at + i) - load(row->mass.at + i) * x, x, neighbour,
+FORMULA real system_residual(const SystemRow *row, const SystemRow *above, real x, Sides neighbor, int i) {
+  return add_inflow(load(row->rhs.at + i) - load(row->mass.at + i) * x, x, neighbor,
                     system_sides(row, above, i));
 }
 
@@ -79,8 +79,8 @@ static void relax_tile(const void *arg, Tile tile) {
       row = &system[y & (LINEAR_RING - 1)], above = &system[(y - 1) & (LINEAR_RING - 1)];
       for (int i = 0; i < n; i += LANES) {
         real old = load(x[s][y & 3].at + i);
-        Sides neighbour = row_neighbours(&x[s][(y - 1) & 3], &x[s][y & 3], &x[s][(y + 1) & 3], i);
-        real residual = system_residual(row, above, old, neighbour, i);
+        Sides neighbor = row_neighbors(&x[s][(y - 1) & 3], &x[s][y & 3], &x[s][(y + 1) & 3], i);
+        real residual = system_residual(row, above, old, neighbor, i);
         store(x[s + 1][y & 3].at + i, old + residual * (omega * load(row->inverse.at + i)));
       }
     }

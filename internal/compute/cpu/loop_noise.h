@@ -1,4 +1,4 @@
-// The noise survey. Each lane measures a block of its own; tiles are whole rows, and count blocks.
+// The noise estimate. Each lane measures a block of its own; tiles are whole rows, and count blocks.
 #pragma once
 #include "formula/noise.h"
 
@@ -42,11 +42,11 @@ static void gather_blocks(real block[64], const Plane *from, const Corners *at) 
 static real tied_lanes(const real block[64]) { return count_ties(block); }
 static BlockPower measure_lanes(real block[64]) { return measure_block(block, 1); }
 
-static void tally_noise_tile(const void *arg, Tile tile) {
-  const NoiseSurvey *job = arg;
+static void bin_noise_tile(const void *arg, Tile tile) {
+  const NoiseEstimation *job = arg;
   union {
-    NoiseTally tally;
-    uint32_t sums[sizeof(NoiseTally) / 4];
+    NoiseHistogram histogram;
+    uint32_t sums[sizeof(NoiseHistogram) / 4];
   } own = {0};
   real block[64];
   for (int y = tile.y0; y < tile.y1; y++)
@@ -57,22 +57,22 @@ static void tally_noise_tile(const void *arg, Tile tile) {
       real ties = tied_lanes(block);
       BlockPower power = measure_block(block, 0);
       for (int i = 0; i < count; i++)
-        tally_block(&own.tally, power.low[i], power.middle[i], power.high[i], ties[i]);
+        bin_block(&own.histogram, power.low[i], power.middle[i], power.high[i], ties[i]);
     }
   for (size_t i = 0; i < sizeof own / 4; i++)
     if (own.sums[i])
-      __atomic_fetch_add((uint32_t *)job->tally + i, own.sums[i], __ATOMIC_RELAXED);
+      __atomic_fetch_add((uint32_t *)job->histogram + i, own.sums[i], __ATOMIC_RELAXED);
 }
 
-static void conclude_noise_tile(const void *arg, Tile tile) {
+static void reduce_noise_tile(const void *arg, Tile tile) {
   (void)tile;
-  const NoiseSurvey *job = arg;
-  *(Noise *)job->out = conclude_noise((NoiseTally *)job->tally);
-  memset((void *)job->tally, 0, sizeof(NoiseTally));
+  const NoiseEstimation *job = arg;
+  *(Noise *)job->out = noise_from_histogram((NoiseHistogram *)job->histogram);
+  memset((void *)job->histogram, 0, sizeof(NoiseHistogram));
 }
 
 static void measure_blocks_tile(const void *arg, Tile tile) {
-  const BlockSurvey *job = arg;
+  const BlockMeasurement *job = arg;
   real block[64], twin[64] = {0};
   for (int y = tile.y0; y < tile.y1; y++)
     for (int x = tile.x0; x < tile.x1; x += LANES) {
@@ -92,11 +92,11 @@ static void measure_blocks_tile(const void *arg, Tile tile) {
       }
       BlockPower power = measure_lanes(block);
       for (int i = 0; i < count; i++)
-        ((Block *)job->out)[y * tile.x1 + x + i] =
-            (Block){block[0][i] / 64,
-                    ties[i],
-                    {power.low[i], power.middle[i], power.high[i]},
-                    {change.low[i] / 2, change.middle[i] / 2, change.high[i] / 2},
-                    twin[0][i] * twin[0][i] / 128};
+        ((BlockStats *)job->out)[y * tile.x1 + x + i] =
+            (BlockStats){block[0][i] / 64,
+                         ties[i],
+                         {power.low[i], power.middle[i], power.high[i]},
+                         {change.low[i] / 2, change.middle[i] / 2, change.high[i] / 2},
+                         twin[0][i] * twin[0][i] / 128};
     }
 }

@@ -21,12 +21,12 @@ POINT_KERNEL(median, Medians)
 POINT_KERNEL(warp, Warping)
 POINT_KERNEL(motion_tensors, Linearization)
 POINT_KERNEL(jacobi_flow, FlowStep)
-POINT_KERNEL(wheel, Colouring)
+POINT_KERNEL(wheel, Coloring)
 POINT_KERNEL(map_noise, NoiseMap)
 
-static void survey_light_tile(const void *job, Tile tile) {
+static void estimate_light_tile(const void *job, Tile tile) {
   (void)tile;
-  survey_light(job);
+  estimate_light(job);
 }
 
 // Tiles count cells.

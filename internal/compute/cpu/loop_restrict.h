@@ -2,7 +2,7 @@
 #pragma once
 #include "loop_linear.h"
 
-// A tile's window starts this many columns before it: one for the neighbours, and one to stay even.
+// A tile's window starts this many columns before it: one for the neighbors, and one to stay even.
 enum { RESTRICT_HALO = 2 };
 
 FORMULA int restrict_columns(Tile tile) { return round_up(tile.x1 - tile.x0 + 2 * RESTRICT_HALO, 2 * LANES); }
@@ -49,8 +49,8 @@ static void restrict_tile(const void *arg, Tile tile) {
     load_system_row(row, &job->system, left, y, n);
     load_row(x[(y + 1) & 3].at, &job->x, left, y + 1, n, 0);
     for (int i = 0; i < n; i += LANES) {
-      Sides neighbour = row_neighbours(&x[(y - 1) & 3], &x[y & 3], &x[(y + 1) & 3], i);
-      store(row->rhs.at + i, system_residual(row, above, load(x[y & 3].at + i), neighbour, i));
+      Sides neighbor = row_neighbors(&x[(y - 1) & 3], &x[y & 3], &x[(y + 1) & 3], i);
+      store(row->rhs.at + i, system_residual(row, above, load(x[y & 3].at + i), neighbor, i));
     }
     if (y & 1)
       store_coarse_row(&job->out, tile, y, above, row);
@@ -88,12 +88,12 @@ FORMULA void linearize_tv_tile(const TVLinearization *job, Tile tile, int coarse
     float row_mass = y < height ? scale.mass * border_share(y, height) : 0;
     for (int i = 0; i < n; i += LANES) {
       Sides c = conductances(load(north + i - 1), load(north + i), load(south + i - 1), load(south + i));
-      Sides neighbour = row_neighbours(&u[(y - 1) & 3], &u[y & 3], &u[(y + 1) & 3], i);
+      Sides neighbor = row_neighbors(&u[(y - 1) & 3], &u[y & 3], &u[(y + 1) & 3], i);
       real mass = row_mass * load(area.at + i) * rsqrt_fast(load(w.at + i)), data = load(f.at + i);
       store(row->mass.at + i, mass);
       store(row->east.at + i, c.east);
       store(row->south.at + i, c.south);
-      store(row->rhs.at + i, coarsen ? tv_residual(load(top + i), data, mass, neighbour, c) : mass * data);
+      store(row->rhs.at + i, coarsen ? tv_residual(load(top + i), data, mass, neighbor, c) : mass * data);
     }
     if (!coarsen)
       store_system_row(&job->out, tile.x0, y, tile.x1 - tile.x0, row, RESTRICT_HALO);

@@ -122,7 +122,7 @@ static void stretch_row(float *out, const Stretch *s, const Plane *in, int y, fl
   }
 }
 
-// Two neighbouring rows of a source, stretched. Row y has the place y % 2.
+// Two neighboring rows of a source, stretched. Row y has the place y % 2.
 typedef struct {
   Row rows[2];
   int held[2];

@@ -1,4 +1,4 @@
-// The steps of a compute.Relay: lexicographic Gauss-Seidel in place in the job's `out`.
+// The steps of a compute.WavefrontSchedule: lexicographic Gauss-Seidel in place in the job's `out`.
 #pragma once
 #include "formula/seidel.h"
 #include "loop_linear.h"
@@ -78,8 +78,8 @@ static void seidel_rows_tile(const void *arg, Tile tile) {
 }
 
 // A wavefront holds its window, the MAX_SWEEPS rows above and one below. Row r's sample x lies on the
-// diagonal x + r, so a diagonal's west and north neighbours are all on the one before it, and its east
-// and south neighbours on the next. Diagonals come and go a chunk at a time, in a ring of two chunks.
+// diagonal x + r, so a diagonal's west and north neighbors are all on the one before it, and its east
+// and south neighbors on the next. Diagonals come and go a chunk at a time, in a ring of two chunks.
 enum {
   FRONT_ROWS = MAX_SWEEPS + FRONT_WINDOW + 1,
   FRONT_VECTORS = FRONT_ROWS / LANES,
@@ -88,7 +88,7 @@ enum {
 };
 
 typedef struct {
-  real u[FRONT_VECTORS + 1]; // the last lane's south neighbour is zero
+  real u[FRONT_VECTORS + 1]; // the last lane's south neighbor is zero
   real source[FRONT_VECTORS], west[FRONT_VECTORS], east[FRONT_VECTORS], north[FRONT_VECTORS],
       south[FRONT_VECTORS];
 } Diagonal;
@@ -161,7 +161,7 @@ typedef struct {
   real east[FRONT_VECTORS], south[FRONT_VECTORS];
 } Behind;
 
-// The system is read into the places of the weights that it turns into. Other runners may be writing
+// The system is read into the places of the weights that it turns into. Other workers may be writing
 // the approximation outside the rows that the sweeps need.
 static void load_chunk(Diagonal *ring, Behind *behind, const Relaxation *job, Tile tile, int first) {
   Diagonal *chunk = &ring[first & (FRONT_RING - 1)];

@@ -1,12 +1,12 @@
 // Accumulate. A row of blocks is compared with the history before the row of cells above it is joined,
-// since a cell's verdict depends on its neighbours.
+// since a cell's verdict depends on its neighbors.
 #pragma once
 #include "history.h"
 #include "loop_scale.h"
 
 // What is known of a row of cells before it is joined.
 typedef struct {
-  CellRow frames, loss, wariness, shading;
+  CellRow frames, loss, strictness, noise_levels;
   CellRow mean, square;                 // its Difference
   CellRow blurred_mean, blurred_square; // across
 } ComparedCells;
@@ -18,7 +18,7 @@ typedef struct {
   Comparison comparison;
 } HistoryWindow;
 
-// Fills the frames and the Distrust of the two rows of cells of the blocks that were last compared.
+// Fills the frames and the MotionPenalty of the two rows of cells of the blocks that were last compared.
 static void move_counts(ComparedCells cells[2], const Comparison *c, const BlockRow *row,
                         const Accumulation *job) {
   const Plane count = job->count;
@@ -27,13 +27,13 @@ static void move_counts(ComparedCells cells[2], const Comparison *c, const Block
     UNROLL for (int axis = 0; axis < 2; axis++) {
       store(shift[axis] + b, (real)nearest_ints(load(c->vector[axis] + b) * (1.0f / CELL_SIDE)));
     }
-    Distrust distrust = block_distrust(job, load(c->moving + b), load(c->strain + b));
-    real loss = distrust.loss, wary = distrust.wariness;
+    MotionPenalty penalty = motion_penalty(job, load(c->moving + b), load(c->strain + b));
+    real loss = penalty.loss, strict = penalty.strictness;
     UNROLL for (int k = 0; k < 2; k++) {
       store(cells[k].loss.at + 2 * b, zip_low(loss, loss));
       store(cells[k].loss.at + 2 * b + LANES, zip_high(loss, loss));
-      store(cells[k].wariness.at + 2 * b, zip_low(wary, wary));
-      store(cells[k].wariness.at + 2 * b + LANES, zip_high(wary, wary));
+      store(cells[k].strictness.at + 2 * b, zip_low(strict, strict));
+      store(cells[k].strictness.at + 2 * b + LANES, zip_high(strict, strict));
     }
   }
   for (int b = 0, blocks = row->blocks, left = row->left / CELL_SIDE, top = row->top / CELL_SIDE; b < blocks;
@@ -51,12 +51,12 @@ static void move_counts(ComparedCells cells[2], const Comparison *c, const Block
 static void sum_cells(ComparedCells *out, const HistoryWindow *w, const Accumulation *job, int y) {
   const float *sums = w->comparison.sums[y % 2].at, *squares = w->comparison.squares[y % 2].at;
   int n = cell_count(w->width);
-  load_cells(out->shading.at, &job->shading, w->left / CELL_SIDE, y, n);
-  prefetch_row(&job->shading, w->left / CELL_SIDE, y + 2, n);
+  load_cells(out->noise_levels.at, &job->noise_levels, w->left / CELL_SIDE, y, n);
+  prefetch_row(&job->noise_levels, w->left / CELL_SIDE, y + 2, n);
   prefetch_row(&job->count, w->left / CELL_SIDE, y + 3, n);
   for (int i = 0; i < n; i += LANES) {
-    Difference own =
-        cell_difference(job, cell_sums(sums + 4 * i), cell_sums(squares + 4 * i), load(out->shading.at + i));
+    Difference own = cell_difference(job, cell_sums(sums + 4 * i), cell_sums(squares + 4 * i),
+                                     load(out->noise_levels.at + i));
     store(out->mean.at + i, own.mean), store(out->square.at + i, own.square);
   }
   for (int k = 0; k < 2; k++) {
@@ -107,19 +107,19 @@ static void weigh_cells(Row *shares, const HistoryWindow *w, const Accumulation 
   for (int at = 0; at < n; at += LANES) {
     int i = skip + at;
     real own_square = load(own->square.at + i);
-    Distrust distrust = {load(own->loss.at + i), load(own->wariness.at + i)};
+    MotionPenalty penalty = {load(own->loss.at + i), load(own->strictness.at + i)};
     Difference around = {blur_cells(load(above->blurred_mean.at + i), load(own->blurred_mean.at + i),
                                     load(below->blurred_mean.at + i)),
                          blur_cells(load(above->blurred_square.at + i), load(own->blurred_square.at + i),
                                     load(below->blurred_square.at + i))};
-    real frames = kept_frames(&job, load(own->frames.at + i), distrust, own_square, around);
+    real frames = kept_frames(&job, load(own->frames.at + i), penalty, own_square, around);
     real share = history_share(frames);
     store_phases(shares->at + 4 * at, (real[4]){share, share, share, share});
     frames = joined_frames(frames, own_square);
     store(counts.at + at, frames);
     real span = all_lanes(~REPEATS(own_square)) ? splat(0)
                                                 : cell_spans(w->blocks[y / 2 % 2].f + y % 2 * CELL_SIDE, i);
-    store(variances.at + at, joined_variance(&job, frames, load(own->shading.at + i), own_square, span));
+    store(variances.at + at, joined_variance(&job, frames, load(own->noise_levels.at + i), own_square, span));
   }
   memcpy(floats_at(&job.out_count, tile.x0 / CELL_SIDE, y), counts.at, 4 * n);
   memcpy(floats_at(&job.out_variance, tile.x0 / CELL_SIDE, y), variances.at, 4 * n);

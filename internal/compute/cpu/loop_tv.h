@@ -2,7 +2,7 @@
 //
 // Sweep s runs two rows behind sweep s−1. At row y it takes the diffusivities of the cells below y,
 // relaxes the red samples of y, and then the black ones of y−1, which lie in the same columns. A sweep
-// carries values two samples far, so a halo of 2·sweeps makes a tile independent of its neighbours.
+// carries values two samples far, so a halo of 2·sweeps makes a tile independent of its neighbors.
 #pragma once
 #include "formula/diffusion.h"
 #include "split.h"
@@ -91,9 +91,9 @@ typedef struct {
   const SplitRow *middle_cells; // those below row y−1
 } TVStep;
 
-// Samples of one parity, and their neighbours in the row.
+// Samples of one parity, and their neighbors in the row.
 typedef struct {
-  real west, centre, east;
+  real west, center, east;
 } Three;
 
 FORMULA Three three_at(const SplitRow *row, int p, int i) {
@@ -107,11 +107,11 @@ typedef struct {
 
 // A cell's floor is in the column of its left side.
 FORMULA Cells cells_between(Three top, Three bottom, Three floor) {
-  real shared = bottom.centre - top.centre;
-  return (Cells){diffusivity(top.centre - top.west, bottom.centre - bottom.west, bottom.west - top.west,
+  real shared = bottom.center - top.center;
+  return (Cells){diffusivity(top.center - top.west, bottom.center - bottom.west, bottom.west - top.west,
                              shared, floor.west),
-                 diffusivity(top.east - top.centre, bottom.east - bottom.centre, bottom.east - top.east,
-                             shared, floor.centre)};
+                 diffusivity(top.east - top.center, bottom.east - bottom.center, bottom.east - top.east,
+                             shared, floor.center)};
 }
 
 // Relaxes the columns of parity p in rows y and y−1. It keeps the cells to the left of those columns in the
@@ -127,10 +127,10 @@ FORMULA void tv_step(TVStep s, int p, int pairs, float omega) {
       Cells top = {split_at(s.cells, 0, i, 0), split_at(s.cells, 1, i, 0)};
       Cells middle = {split_at(s.middle_cells, 0, i + p, -1), split_at(s.middle_cells, 0, i + p, 0)};
       bottom[j] = cells_between(row, below, three_at(s.floor, p, i));
-      red[j] = tv_relax(row.centre, split_at(s.f[0], p, i, 0), split_at(s.mass[0], p, i, 0),
-                        (Sides){row.west, row.east, above.centre, below.centre},
+      red[j] = tv_relax(row.center, split_at(s.f[0], p, i, 0), split_at(s.mass[0], p, i, 0),
+                        (Sides){row.west, row.east, above.center, below.center},
                         conductances(middle.left, middle.right, bottom[j].left, bottom[j].right), omega);
-      black[j] = tv_relax(above.centre, split_at(s.f[1], p, i, 0), split_at(s.mass[1], p, i, 0),
+      black[j] = tv_relax(above.center, split_at(s.f[1], p, i, 0), split_at(s.mass[1], p, i, 0),
                           (Sides){above.west, above.east, split_at(s.u[3], p, i, 0), red[j]},
                           conductances(top.left, top.right, middle.left, middle.right), omega);
     }

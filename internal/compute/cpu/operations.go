@@ -8,10 +8,10 @@ func (d *Device) Copy(job compute.Copy) { run(d, d.kernels.copy, job, d.bands(jo
 // Mix implements compute.PixelOps.
 func (d *Device) Mix(job compute.Mix) { run(d, d.kernels.mix, job, d.bands(job.Out[0].Size(), 4)) }
 
-// SurveyNoise implements compute.NoiseOps.
-func (d *Device) SurveyNoise(job compute.NoiseSurvey) {
-	run(d, d.kernels.tally_noise, job, d.bands(job.Blocks(), 256))
-	run(d, d.kernels.conclude_noise, job, once)
+// EstimateNoise implements compute.NoiseOps.
+func (d *Device) EstimateNoise(job compute.NoiseEstimation) {
+	run(d, d.kernels.bin_noise, job, d.bands(job.Blocks(), 256))
+	run(d, d.kernels.noise_from_histogram, job, once)
 }
 
 // SmoothTV implements compute.TVOps.
@@ -62,8 +62,10 @@ func (d *Device) Median(job compute.Medians) {
 // Warp implements compute.WarpOps.
 func (d *Device) Warp(job compute.Warping) { run(d, d.kernels.warp, job, d.bands(job.Out.Size(), 4)) }
 
-// SurveyLight implements compute.FlowOps.
-func (d *Device) SurveyLight(job compute.LightSurvey) { run(d, d.kernels.survey_light, job, once) }
+// EstimateLight implements compute.FlowOps.
+func (d *Device) EstimateLight(job compute.LightEstimation) {
+	run(d, d.kernels.estimate_light, job, once)
+}
 
 // Refine implements compute.FlowOps.
 func (d *Device) Refine(job compute.Refinement) {
@@ -86,7 +88,7 @@ func (d *Device) JacobiFlow(job compute.FlowStep) {
 }
 
 // Wheel implements compute.DrawOps.
-func (d *Device) Wheel(job compute.Colouring) {
+func (d *Device) Wheel(job compute.Coloring) {
 	run(d, d.kernels.wheel, job, d.bands(job.In.U.Size(), 8))
 }
 
@@ -108,7 +110,7 @@ func (d *Device) Project(job compute.Projection) {
 }
 
 // MeasureBlocks implements compute.NoiseOps.
-func (d *Device) MeasureBlocks(job compute.BlockSurvey) {
+func (d *Device) MeasureBlocks(job compute.BlockMeasurement) {
 	run(d, d.kernels.measure_blocks, job, d.bands(job.Blocks(), 512))
 }
 

@@ -8,10 +8,10 @@ import (
 	"time"
 )
 
-// patience is how long a thread polls before it sleeps. A frame's operations follow each other
+// pollTime is how long a thread polls before it sleeps. A frame's operations follow each other
 // within microseconds, and waking a thread takes about this long; polling any longer would starve
 // a thread that shares the core.
-const patience = 100 * time.Microsecond
+const pollTime = 100 * time.Microsecond
 
 // pool is the process's one set of workers. A caller always works on its own batch, and workers
 // join it only while there are more cores than callers.
@@ -138,7 +138,7 @@ func poll(ready func() bool) {
 	if ready() {
 		return
 	}
-	for start := time.Now(); !ready() && time.Since(start) < patience; {
+	for start := time.Now(); !ready() && time.Since(start) < pollTime; {
 		continue
 	}
 }

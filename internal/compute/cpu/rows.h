@@ -5,7 +5,7 @@
 // Room in a row for a tile, the halo on both its sides, and rounding up to a pair of vectors.
 enum { MAX_HALO = 16, ROW_FLOATS = TILE_WIDTH + 2 * MAX_HALO };
 
-// A row with a margin, so that reading a neighbour of the first or last sample stays inside it.
+// A row with a margin, so that reading a neighbor of the first or last sample stays inside it.
 typedef struct {
   float before[16], at[ROW_FLOATS], after[16];
 } ALIGNED Row;

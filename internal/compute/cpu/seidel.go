@@ -11,8 +11,8 @@ import (
 
 // seidel runs the lexicographic smoothers.
 type seidel struct {
-	*relay
-	batch   *batch // of runners
+	*scheduler
+	batch   *batch // of workers
 	kernels *C.Kernels
 
 	job  compute.Relaxation
@@ -21,7 +21,7 @@ type seidel struct {
 
 func newSeidel(kernels *C.Kernels) *seidel {
 	s := &seidel{kernels: kernels}
-	s.relay = newRelay(s.takeStep)
+	s.scheduler = newScheduler(s.takeStep)
 	s.batch = newBatch(s.run)
 	return s
 }
@@ -33,7 +33,7 @@ func (d *Device) relaxInOrder(job compute.Relaxation) {
 	}
 	if s := d.seidel; err == nil && job.Sweeps > 0 {
 		s.plan(job, d.threads)
-		s.batch.run(s.Runners, d.threads)
+		s.batch.run(s.Workers, d.threads)
 		err = s.batch.takeFailure()
 	}
 	if err != nil {
@@ -49,19 +49,19 @@ func (s *seidel) plan(job compute.Relaxation, threads int) {
 	}
 	// Long steps load less twice, and short ones let more windows run at once.
 	s.job, s.span = job, 32*max(job.Out.Width/(64*threads), 2)
-	s.reset(job.Relay(threads, rows, s.span))
+	s.reset(job.Schedule(threads, rows, s.span))
 }
 
-func (s *seidel) takeStep(runner, index int) {
+func (s *seidel) takeStep(worker, index int) {
 	job, kernel := s.job, s.kernels.seidel_front
 	window, first, end := index, 0, s.Diagonals
 	switch job.Smoother {
 	case compute.SlidingWindow:
 		kernel = s.kernels.seidel_rows
 	case compute.TiledWindow:
-		job.Sweeps = (job.Sweeps + runner) / s.Runners
+		job.Sweeps = (job.Sweeps + worker) / s.Workers
 	default:
-		window, first, end = runner, index*s.span, min((index+1)*s.span, end)
+		window, first, end = worker, index*s.span, min((index+1)*s.span, end)
 	}
 	C.run_kernel(kernel, unsafe.Pointer(&job), C.Tile{C.int(first), C.int(window * s.Window), C.int(end), C.int((window + 1) * s.Window)})
 }

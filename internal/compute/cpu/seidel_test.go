@@ -29,13 +29,13 @@ func newTrial(t *testing.T, set string, width, height, sweeps int) (*Device, *or
 	return device, trial
 }
 
-// lineUp writes a trial's start and plans its relay, whose steps are then the test's to order.
-func lineUp(d *Device, trial *oracle.Trial, workers int) *relay {
+// lineUp writes a trial's start and plans its schedule, whose steps are then the test's to order.
+func lineUp(d *Device, trial *oracle.Trial, workers int) *scheduler {
 	start := trial.Relaxation
 	start.Sweeps = 0
 	d.Relax(start)
 	d.seidel.plan(trial.Relaxation, workers)
-	return d.seidel.relay
+	return d.seidel.scheduler
 }
 
 // The orders are the most eager, the most patient, and random ones.
@@ -58,35 +58,35 @@ func TestParityOfSchedulesInAnyOrder(t *testing.T) {
 	}
 }
 
-// interleave takes a relay's steps one at a time, each of a runner picked from those that may go on.
-func interleave(t *testing.T, r *relay, pick func(count int) int) {
-	for range r.Runners * r.Steps {
+// interleave takes a schedule's steps one at a time, each of a worker picked from those that may go on.
+func interleave(t *testing.T, r *scheduler, pick func(count int) int) {
+	for range r.Workers * r.Steps {
 		var free []int
-		for runner := range r.Runners {
-			if index := int(r.finished[runner].Load()); index < r.Steps && r.mayStep(runner, index) {
-				free = append(free, runner)
+		for worker := range r.Workers {
+			if index := int(r.finished[worker].Load()); index < r.Steps && r.mayStep(worker, index) {
+				free = append(free, worker)
 			}
 		}
 		if len(free) == 0 {
-			t.Fatalf("%+v is deadlocked", r.Relay)
+			t.Fatalf("%+v is deadlocked", r.WavefrontSchedule)
 		}
-		runner := free[pick(len(free))]
-		r.step(runner, int(r.finished[runner].Add(1))-1)
+		worker := free[pick(len(free))]
+		r.step(worker, int(r.finished[worker].Add(1))-1)
 	}
 }
 
-func TestSchedulesWithAThreadForEachRunner(t *testing.T) {
+func TestSchedulesWithAThreadForEachWorker(t *testing.T) {
 	d, trial := newTrial(t, InstructionSet(), 400, 150, 5)
 	for _, cores := range []int{1, 8} {
 		before := runtime.GOMAXPROCS(cores)
 		for _, trial.Smoother = range schedules {
 			for _, trial.Window = range []int{0, 7} {
 				r := lineUp(d, trial, 4)
-				var runners sync.WaitGroup
-				for _, runner := range rand.New(rand.NewPCG(uint64(cores), 1)).Perm(r.Runners) {
-					runners.Go(func() { r.run(runner) })
+				var workers sync.WaitGroup
+				for _, worker := range rand.New(rand.NewPCG(uint64(cores), 1)).Perm(r.Workers) {
+					workers.Go(func() { r.run(worker) })
 				}
-				runners.Wait()
+				workers.Wait()
 				if err := trial.Verify(); err != nil {
 					t.Error(err)
 				}
@@ -115,30 +115,30 @@ func TestSchedulesShareThePool(t *testing.T) {
 }
 
 // The race detector cannot see the kernels' memory, so these steps work on Go's.
-func TestRelayOrdersMemory(t *testing.T) {
-	plan := compute.Relay{Runners: 9, Steps: 300, Lead: 2}
+func TestSchedulerOrdersMemory(t *testing.T) {
+	plan := compute.WavefrontSchedule{Workers: 9, Steps: 300, Lead: 2}
 	passes := make([]int, plan.Steps+1)
-	r := newRelay(func(runner, index int) {
-		if passes[index] != runner || index+1 < plan.Steps && passes[index+1] != runner {
-			t.Errorf("runner %d is out of turn at step %d", runner, index)
+	r := newScheduler(func(worker, index int) {
+		if passes[index] != worker || index+1 < plan.Steps && passes[index+1] != worker {
+			t.Errorf("worker %d is out of turn at step %d", worker, index)
 		}
 		passes[index]++
-		if (runner+index)%7 == 0 {
+		if (worker+index)%7 == 0 {
 			runtime.Gosched()
 		}
 	})
 	r.reset(plan)
-	var runners sync.WaitGroup
-	for runner := plan.Runners - 1; runner >= 0; runner-- {
-		runners.Go(func() { r.run(runner) })
+	var workers sync.WaitGroup
+	for worker := plan.Workers - 1; worker >= 0; worker-- {
+		workers.Go(func() { r.run(worker) })
 	}
-	runners.Wait()
-	if slices.Min(passes[:plan.Steps]) != plan.Runners {
+	workers.Wait()
+	if slices.Min(passes[:plan.Steps]) != plan.Workers {
 		t.Errorf("steps were left out: %v", passes)
 	}
 }
 
-func TestPanicStrandsNoRunner(t *testing.T) {
+func TestPanicStrandsNoWorker(t *testing.T) {
 	d, trial := newTrial(t, InstructionSet(), 40, 40, 4)
 	d.seidel.step = func(int, int) { panic("broken") }
 	trial.Smoother = compute.SlidingWindow

@@ -40,7 +40,7 @@ FORMULA real abs_real(real x) { return (real)((ints)x & INT32_MAX); }
 FORMULA real choose(ints mask, real yes, real no) { return (real)((mask & (ints)yes) | (~mask & (ints)no)); }
 
 FORMULA uint8_t *memory_at(uintptr_t addr) { return (uint8_t *)addr; }
-FORMULA void add_to_tally(uint32_t *sum, uint32_t value) { *sum += value; } // each tile has its own
+FORMULA void add_to_bin(uint32_t *sum, uint32_t value) { *sum += value; } // each tile has its own
 FORMULA void replace_bits(u32 *word, uint32_t mask, uint32_t bits) { *word = (*word & ~mask) | bits; }
 
 // EACH_LANE(F) is F(0), F(1), … F(LANES − 1).

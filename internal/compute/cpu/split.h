@@ -1,10 +1,10 @@
 // Rows that keep their even and odd columns apart, so that in a red-black sweep every lane holds a sample of
-// one colour.
+// one color.
 #pragma once
 #include "access.h"
 #include "rows.h"
 
-// Column left + 2i + p is half[p].at[i]. The gap lets a neighbour of either end be read.
+// Column left + 2i + p is half[p].at[i]. The gap lets a neighbor of either end be read.
 typedef struct {
   struct {
     float gap[16], at[ROW_FLOATS / 2];

@@ -38,11 +38,11 @@ func (d *Device) bands(area compute.Size, samples int) tiling {
 
 // divide chooses the height that finishes soonest, if each tile costs that many extra rows. Low tiles
 // share the work out evenly, and bound the wait for a thread that is late or slow.
-func (d *Device) divide(area compute.Size, width, leastHeight, extra int) tiling {
+func (d *Device) divide(area compute.Size, width, minHeight, extra int) tiling {
 	const lateness = 0.3 // in tiles
 	columns, height := max(compute.CeilDiv(area.Width, width), 1), max(area.Height, 1)
 	best, soonest := height, math.Inf(1)
-	for rows := 1; d.threads > 1 && rows*columns <= 8*d.threads && rows*leastHeight <= area.Height; rows++ {
+	for rows := 1; d.threads > 1 && rows*columns <= 8*d.threads && rows*minHeight <= area.Height; rows++ {
 		rounds := float64(compute.CeilDiv(rows*columns, d.threads)) + lateness
 		if time := rounds * (float64(height)/float64(rows) + float64(extra)); time < soonest {
 			best, soonest = compute.CeilDiv(height, rows), time

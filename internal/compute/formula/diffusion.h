@@ -4,15 +4,15 @@
 
 #define COARSE_CONDUCTANCE 0.625f
 
-// Values at, or conductances towards, a sample's four neighbours.
+// Values at, or conductances towards, a sample's four neighbors.
 typedef struct {
   real west, east, north, south;
 } Sides;
 
-// source + Σ c·(neighbour − x). Differences come first, so that a flat area gives exactly `source`.
-FORMULA real add_inflow(real source, real x, Sides neighbour, Sides c) {
-  return source + c.west * (neighbour.west - x) + c.east * (neighbour.east - x) +
-         c.north * (neighbour.north - x) + c.south * (neighbour.south - x);
+// source + Σ c·(neighbor − x). Differences come first, so that a flat area gives exactly `source`.
+FORMULA real add_inflow(real source, real x, Sides neighbor, Sides c) {
+  return source + c.west * (neighbor.west - x) + c.east * (neighbor.east - x) +
+         c.north * (neighbor.north - x) + c.south * (neighbor.south - x);
 }
 
 FORMULA real diagonal(real mass, Sides c) { return mass + (c.west + c.east) + (c.north + c.south); }
@@ -54,16 +54,16 @@ FORMULA Sides conductances(real north_west, real north_east, real south_west, re
   return c;
 }
 
-FORMULA real tv_residual(real u, real f, real mass, Sides neighbour, Sides c) {
-  return add_inflow(mass * (f - u), u, neighbour, c);
+FORMULA real tv_residual(real u, real f, real mass, Sides neighbor, Sides c) {
+  return add_inflow(mass * (f - u), u, neighbor, c);
 }
 
 // One over-relaxed step, in the fewest operations: the four cells make west + east = north + south.
 // The rough reciprocal only scales the step, and leaves the fixed point where it is.
-FORMULA real tv_relax(real u, real f, real mass, Sides neighbour, Sides c, float omega) {
+FORMULA real tv_relax(real u, real f, real mass, Sides neighbor, Sides c, float omega) {
   real total = mass + 2 * (c.north + c.south);
-  real across = mass * f + c.west * neighbour.west + c.east * neighbour.east;
-  real residual = across + c.north * neighbour.north - total * u + c.south * neighbour.south;
+  real across = mass * f + c.west * neighbor.west + c.east * neighbor.east;
+  real residual = across + c.north * neighbor.north - total * u + c.south * neighbor.south;
   return u + residual * (omega * rcp_fast(total));
 }
 

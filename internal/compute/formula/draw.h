@@ -1,4 +1,4 @@
-// Pictures of a field: the colour wheel, a point operation, and arrows, a team operation.
+// Pictures of a field: the color wheel, a point operation, and arrows, a team operation.
 #pragma once
 #include "interpolate.h"
 #include "point.h"
@@ -14,7 +14,7 @@ FORMULA real turns(real x, real y) {
 
 // The wheel of Baker et al. has 55 hues: from red, 15 to yellow, 6 to green, 4 to cyan, 11 to blue, 13 to
 // magenta and 6 back. No motion is white.
-FORMULA void wheel_at(const Colouring *job, int x, int y) {
+FORMULA void wheel_at(const Coloring *job, int x, int y) {
   real u = job->gain * fetch(&job->in.u, x, y), v = job->gain * fetch(&job->in.v, x, y);
   real hue = 54 * turns(u, v), squared = min_real(u * u + v * v, splat(1)) + 1e-12f;
   real saturation = min_real(squared * rsqrt_fast(squared), splat(1));
@@ -35,7 +35,7 @@ FORMULA float from_segment(float x, float y, float dx, float dy) {
   return x * x + y * y;
 }
 
-// The arrow is centred in its cell and stays inside it. One shorter than two pixels is left out.
+// The arrow is centered in its cell and stays inside it. One shorter than two pixels is left out.
 FORMULA void draw_arrow(const Drawing *job, int column, int row) {
   float u = job->gain * *floats_at(&job->in.u, column, row),
         v = job->gain * *floats_at(&job->in.v, column, row);

@@ -1,8 +1,8 @@
-// The flow of Grossauer and Thoman, as point operations. With d = (w − base, 1) it minimises
+// The flow of Grossauer and Thoman, as point operations. With d = (w − base, 1) it minimizes
 //
 //   Σ ψ(dᵀS d) + α·ψ(dᵀT d) + β·ψ(|∇u|² + |∇v|²),  ψ(s²) = √(s² + ε²),
 //
-// where S and T are the motion tensors of the grey value and of its gradient. The data terms have the
+// where S and T are the motion tensors of the gray value and of its gradient. The data terms have the
 // signs of the paper's equations 6 and 7; its 17 and 18 misprint them.
 #pragma once
 #include "flow.h"
@@ -71,7 +71,7 @@ FORMULA void jacobi_flow_at(const FlowStep *job, int x, int y) {
     UNROLL for (int i = 0; i < 5; i++) j[i] += weight * t[i];
   }
 
-  // Beyond the border the neighbour is the sample itself: no flux, and a little more damping.
+  // Beyond the border the neighbor is the sample itself: no flux, and a little more damping.
   real own = smoothness_weight(job, x, y);
   float half = job->smoothness / (2 * job->spacing * job->spacing);
   Sides c = {half * (own + smoothness_weight(job, x - 1, y)), half * (own + smoothness_weight(job, x + 1, y)),

@@ -1,6 +1,6 @@
-// The variational flow of the presets for real video. It minimises, over w = (u, v),
+// The variational flow of the presets for real video. It minimizes, over w = (u, v),
 //
-//   Σ ψ(grey residual²) + α·ψ(gradient residual²) + β·edge·√(|∇w|² + ε²).
+//   Σ ψ(gray residual²) + α·ψ(gradient residual²) + β·edge·√(|∇w|² + ε²).
 //
 // Each residual is divided by the length of its own gradient, so that it counts in samples of motion
 // and strong edges do not rule. ψ grows like a root for small residuals and like a logarithm for large
@@ -83,14 +83,14 @@ typedef struct {
 FORMULA FlowBlock data_block(FlowScale scale, Derivatives d, real u, real v, real trust, real inner,
                              real *confidence) {
   real xy2 = d.xy * d.xy, slope = d.x * d.x + d.y * d.y;
-  real grey = rcp_fast(slope + scale.floor);
+  real gray = rcp_fast(slope + scale.floor);
   real across = rcp_fast(d.xx * d.xx + xy2 + scale.floor), down = rcp_fast(d.yy * d.yy + xy2 + scale.floor);
-  real grey_error = d.z * d.z * grey, gradient_error = d.xz * d.xz * across + d.yz * d.yz * down;
-  *confidence = 255 * trust * slope * grey * rcp_fast(1 + 0.5f * (grey_error + gradient_error));
+  real gray_error = d.z * d.z * gray, gradient_error = d.xz * d.xz * across + d.yz * d.yz * down;
+  *confidence = 255 * trust * slope * gray * rcp_fast(1 + 0.5f * (gray_error + gradient_error));
 
   real gradient = scale.gradient_weight * trust * inner * robust_weight(gradient_error);
-  grey *= trust * robust_weight(grey_error), across *= gradient, down *= gradient;
-  real gx = grey * d.x, gy = grey * d.y, ax = across * d.xx, ay = across * d.xy, bx = down * d.xy,
+  gray *= trust * robust_weight(gray_error), across *= gradient, down *= gradient;
+  real gx = gray * d.x, gy = gray * d.y, ax = across * d.xx, ay = across * d.xy, bx = down * d.xy,
        by = down * d.yy;
   const float anchor = 1e-3f; // ties a vector that nothing else holds to its old value
   real uu = anchor + gx * d.x + ax * d.xx + bx * d.xy, uv = gx * d.y + ax * d.xy + bx * d.yy;
@@ -100,7 +100,7 @@ FORMULA FlowBlock data_block(FlowScale scale, Derivatives d, real u, real v, rea
   return block;
 }
 
-// Adds the smoothness and inverts the matrix, so that w = matrix·(rhs + Σ conductance·neighbour).
+// Adds the smoothness and inverts the matrix, so that w = matrix·(rhs + Σ conductance·neighbor).
 FORMULA FlowBlock invert_block(FlowBlock data, Sides c) {
   real total = (c.west + c.east) + (c.north + c.south), uu = data.uu + total, vv = data.vv + total;
   real inverse = 1 / (uu * vv - data.uv * data.uv); // a rough reciprocal would bias long vectors
@@ -108,9 +108,9 @@ FORMULA FlowBlock invert_block(FlowBlock data, Sides c) {
   return block;
 }
 
-FORMULA real weigh_sides(real sum, Sides c, Sides neighbour) {
-  return sum + c.west * neighbour.west + c.east * neighbour.east + c.north * neighbour.north +
-         c.south * neighbour.south;
+FORMULA real weigh_sides(real sum, Sides c, Sides neighbor) {
+  return sum + c.west * neighbor.west + c.east * neighbor.east + c.north * neighbor.north +
+         c.south * neighbor.south;
 }
 
 FORMULA void flow_relax(real *u, real *v, FlowBlock block, Sides c, Sides us, Sides vs, float omega) {

@@ -1,6 +1,6 @@
 // Package formula holds the arithmetic that the SIMD loops and the CUDA kernels share, as C headers that belong
 // to neither device. Each side first defines FORMULA, the type real (a vector of floats, or one float) with a few
-// operations on it, the memory types u16, u32 and f32, and memory_at, add_to_tally and replace_bits.
+// operations on it, the memory types u16, u32 and f32, and memory_at, add_to_bin and replace_bits.
 package formula
 
 import "embed"

@@ -25,8 +25,8 @@ typedef struct {
 typedef struct {
   Plane in;
   long spacing;
-  uintptr_t tally, out;
-} NoiseSurvey;
+  uintptr_t histogram, out;
+} NoiseEstimation;
 
 typedef struct {
   float sigma;
@@ -105,8 +105,8 @@ typedef struct {
 typedef struct {
   Pair pair;
   long spacing;
-  float least_unit, deadband, cut_at;
-} LightSurvey;
+  float min_unit, deadband, cut_at;
+} LightEstimation;
 
 typedef struct {
   Pair pair;
@@ -143,7 +143,7 @@ typedef struct {
   Plane out[3];
   Vectors in;
   float matrix[3][4], gain;
-} Colouring;
+} Coloring;
 
 typedef struct {
   Plane out;
@@ -167,11 +167,11 @@ typedef struct {
   Vectors motion;
   long spacing;
   uintptr_t out;
-} BlockSurvey;
+} BlockMeasurement;
 
 typedef struct {
   float mean, ties, power[3], change[3], drift;
-} Block;
+} BlockStats;
 
 typedef struct {
   Plane out, level;
@@ -179,7 +179,7 @@ typedef struct {
 } NoiseMap;
 
 typedef struct {
-  Plane f, mean, count, shading, out_mean, out_half, out_count, out_variance;
+  Plane f, mean, count, noise_levels, out_mean, out_half, out_count, out_variance;
   Vectors motion;
   float gain, offset, variance, grain, scatter, global_change, still, graphic_span, max_frames, low, high;
 } Accumulation;

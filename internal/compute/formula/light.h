@@ -1,4 +1,4 @@
-// The light survey.
+// The estimate of the light.
 //
 // This and the other team operations are scalar code that TEAM threads run together: one on the CPU, a
 // warp on a GPU. Each side defines TEAM, team_lane(), team_sum(value) and team_min(value).
@@ -18,39 +18,39 @@ FORMULA Probe probe_at(const Pair *pair, int spacing, int index) {
   return p;
 }
 
-// Matches the pictures' means and deviations. Later rounds discount what the fit so far does not explain,
-// so that an object that enters or is uncovered does not pass for a change of light.
-FORMULA Light fit_light(const LightSurvey *job, int probes) {
+// Matches the pictures' means and standard deviations. Later rounds discount what the fit so far does not
+// explain, so that an object that enters or is uncovered does not pass for a change of light.
+FORMULA Light fit_light(const LightEstimation *job, int probes) {
   const Pair *pair = &job->pair;
   Light light = {1, 0, 1, 0, 1};
-  float spread = 0, centre_a = 0, centre_b = 0;
+  float spread = 0, center_a = 0, center_b = 0;
   for (int round = 0; round < 5; round++) {
     float n = 0, a1 = 0, b1 = 0, a2 = 0, b2 = 0, r2 = 0;
     for (int i = team_lane(); i < probes; i += TEAM) {
       Probe p = probe_at(pair, job->spacing, i);
       float a = *floats_at(&pair->from, p.x, p.y), b = bilinear(&pair->to, p.to_x, p.to_y);
       float r = a - light.gain * b - light.offset, w = round < 2 ? 1 : spread / (spread + r * r);
-      a -= centre_a, b -= centre_b;
+      a -= center_a, b -= center_b;
       w *= w, n += w, a1 += w * a, b1 += w * b, a2 += w * a * a, b2 += w * b * b, r2 += w * r * r;
     }
     n = team_sum(n), a1 = team_sum(a1) / n, b1 = team_sum(b1) / n;
     a2 = max_float(team_sum(a2) / n - a1 * a1, 0), b2 = max_float(team_sum(b2) / n - b1 * b1, 0);
-    centre_a += a1, centre_b += b1;
+    center_a += a1, center_b += b1;
     if (round == 0)
-      light.unit = clamp_float(max_float(centre_a, centre_b) / 64, job->least_unit, 1);
+      light.unit = clamp_float(max_float(center_a, center_b) / 64, job->min_unit, 1);
     float flat = light.unit * light.unit; // a flat picture has no contrast to compare
     light.gain = clamp_float(sqrt_float((a2 + flat) / (b2 + flat)), 0.2f, 5);
-    light.offset = centre_a - light.gain * centre_b;
+    light.offset = center_a - light.gain * center_b;
     spread = 2 * team_sum(r2) / n + flat;
   }
-  float shift = (centre_a - centre_b) / (centre_a + light.unit), stretch = light.gain - 1;
+  float shift = (center_a - center_b) / (center_a + light.unit), stretch = light.gain - 1;
   if (max_float(shift * shift, stretch * stretch / 4) < job->deadband * job->deadband)
     light.gain = 1, light.offset = 0;
   return light;
 }
 
 // Compares gradients, each probe with at most one vote, so that a logo or black bars cannot hide a cut.
-FORMULA float measure_mismatch(const LightSurvey *job, int probes, Light light) {
+FORMULA float measure_mismatch(const LightEstimation *job, int probes, Light light) {
   const Pair *pair = &job->pair;
   float floor = (1 + light.gain * light.gain) * (2 * light.unit * light.unit + 8 * pair_variance(pair));
   float wrong = 0, textured = 0;
@@ -70,7 +70,7 @@ FORMULA float measure_mismatch(const LightSurvey *job, int probes, Light light) 
   return team_sum(wrong) / (team_sum(textured) + 0.02f * probes + 8);
 }
 
-FORMULA void survey_light(const LightSurvey *job) {
+FORMULA void estimate_light(const LightEstimation *job) {
   int probes = lattice(job->pair.from.width, job->spacing) * lattice(job->pair.from.height, job->spacing);
   Light light = fit_light(job, probes);
   light.mismatch = measure_mismatch(job, probes, light);

@@ -1,4 +1,4 @@
-// The noise survey: what is measured in a block, how blocks are tallied, and what follows from that.
+// The noise estimate: what is measured in a block, how blocks are binned, and what follows from that.
 #pragma once
 #include "dct.h"
 
@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
   NoiseBin usable[POWER_BINS], all[POWER_BINS];
-} NoiseTally;
+} NoiseHistogram;
 
 // The mean powers of a block's bands.
 typedef struct {
@@ -50,8 +50,8 @@ FORMULA real count_ties(const real block[64]) {
   return max_real(dark, bright);
 }
 
-// The band of the coefficient (i, j), or −1 for none: by i + j for a NoiseSurvey, and by the radius for a
-// Block.
+// The band of the coefficient (i, j), or −1 for none: by i + j for a NoiseEstimation, and by the radius for a
+// BlockStats.
 FORMULA int band_of(int i, int j, int radial) {
   int squared = i * i + j * j;
   if (radial)
@@ -97,13 +97,13 @@ FORMULA void remove_shift(real difference[64], const real mean[64]) {
   }
 }
 
-FORMULA void tally_block(NoiseTally *tally, float low, float middle, float high, float ties) {
+FORMULA void bin_block(NoiseHistogram *histogram, float low, float middle, float high, float ties) {
   int bin = power_bin((9 * low + 39 * middle) * (1.0f / 48));
   uint32_t quanta = (int)(min_float(high / bin_power(bin), 64) / POWER_QUANTUM + 0.5f);
   for (int usable = 0; usable <= (ties < 6); usable++) {
-    NoiseBin *bins = usable ? tally->usable : tally->all;
-    add_to_tally(&bins[bin].blocks, 1);
-    add_to_tally(&bins[bin].high, quanta);
+    NoiseBin *bins = usable ? histogram->usable : histogram->all;
+    add_to_bin(&bins[bin].blocks, 1);
+    add_to_bin(&bins[bin].high, quanta);
   }
 }
 
@@ -127,15 +127,15 @@ FORMULA float quiet_power(const NoiseBin *bins, int blocks) {
   return blocks ? sum / wanted : 0;
 }
 
-FORMULA Noise conclude_noise(const NoiseTally *tally) {
-  int usable = count_blocks(tally->usable), all = count_blocks(tally->all);
-  Noise noise = {
-      sqrt_float(20 * usable >= all ? quiet_power(tally->usable, usable) : quiet_power(tally->all, all))};
+FORMULA Noise noise_from_histogram(const NoiseHistogram *histogram) {
+  int usable = count_blocks(histogram->usable), all = count_blocks(histogram->all);
+  Noise noise = {sqrt_float(20 * usable >= all ? quiet_power(histogram->usable, usable)
+                                               : quiet_power(histogram->all, all))};
   return noise;
 }
 
 // Moves the corner of a block to that of its twin.
-FORMULA void find_twin(const BlockSurvey *job, int *x, int *y) {
+FORMULA void find_twin(const BlockMeasurement *job, int *x, int *y) {
   int column = (*x + 4) / MOTION_BLOCK, row = (*y + 4) / MOTION_BLOCK;
   *x = clamp_int(*x + round_int(*floats_at(&job->motion.u, column, row)), 0, job->in.width - 8);
   *y = clamp_int(*y + round_int(*floats_at(&job->motion.v, column, row)), 0, job->in.height - 8);

@@ -20,15 +20,16 @@ FORMULA real median3(real a, real b, real c) { return max_real(min_real(a, b), m
 
 // The median of nine is the median of the rows' greatest least, middle median and least greatest.
 FORMULA real median9(const Plane *plane, int x, int y) {
-  real least[3], middle[3], greatest[3];
+  real minimum[3], middle[3], greatest[3];
   UNROLL for (int j = 0; j < 3; j++) {
     real a = fetch(plane, x - 1, y + j - 1), b = fetch(plane, x, y + j - 1),
          c = fetch(plane, x + 1, y + j - 1);
-    least[j] = min_real(min_real(a, b), c);
+    minimum[j] = min_real(min_real(a, b), c);
     middle[j] = median3(a, b, c);
     greatest[j] = max_real(max_real(a, b), c);
   }
-  return median3(max_real(max_real(least[0], least[1]), least[2]), median3(middle[0], middle[1], middle[2]),
+  return median3(max_real(max_real(minimum[0], minimum[1]), minimum[2]),
+                 median3(middle[0], middle[1], middle[2]),
                  min_real(min_real(greatest[0], greatest[1]), greatest[2]));
 }
 

@@ -81,17 +81,17 @@ FORMULA Shift candidate(const Seeker *s, int set, Shift around, int k) {
 
 // The first of a set's cheapest candidates.
 FORMULA Match cheapest(const Seeker *s, int set, Shift around, Shift target) {
-  float least = NO_MATCH;
+  float minimum = NO_MATCH;
   int best = 0;
   for (int k = team_lane(), count = count_candidates(s, set); k < count; k += TEAM) {
     Shift c = candidate(s, set, around, k);
     float cost = set == RIVALS ? cost_between(s, target.x - c.x, target.y - c.y, target.x, target.y)
                                : cost_of(s, c.x, c.y);
-    if (cost < least)
-      least = cost, best = k;
+    if (cost < minimum)
+      minimum = cost, best = k;
   }
-  float cost = team_min(least);
-  Match match = {candidate(s, set, around, (int)team_min(least == cost ? best : NO_MATCH)), cost};
+  float cost = team_min(minimum);
+  Match match = {candidate(s, set, around, (int)team_min(minimum == cost ? best : NO_MATCH)), cost};
   return match;
 }
 

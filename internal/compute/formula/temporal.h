@@ -39,15 +39,16 @@ FORMULA real motion_strain(const Plane *component, int x, int y) {
 // What a block's history is worth beyond its noise. The constants here and in kept_frames were fitted to
 // public clips with synthetic noise, a real camera's video, and synthetic occlusions and dissolves.
 typedef struct {
-  real loss;     // the variance that moving it adds, over that of the noise
-  real wariness; // at 0 only a difference that chance would hardly give counts as an error, and at 1 any does
-} Distrust;
+  real loss;       // the variance that moving it adds, over that of the noise
+  real strictness; // at 0 only a difference that chance would hardly give counts as an error, and at 1 any
+                   // does
+} MotionPenalty;
 
-// Where neighbouring vectors differ, a block holds more than one motion or content is uncovered.
-FORMULA Distrust block_distrust(const Accumulation *job, real moving, real strain) {
-  real torn = 0.24f * clamp_real(strain - 0.4f, 0, 4);
-  return (Distrust){0.05f * moving + torn,
-                    min_real(max_real(0.85f * moving, splat(job->global_change)) + torn, splat(1))};
+// Where neighboring vectors differ, a block holds more than one motion or content is uncovered.
+FORMULA MotionPenalty motion_penalty(const Accumulation *job, real moving, real strain) {
+  real occlusion = 0.24f * clamp_real(strain - 0.4f, 0, 4);
+  return (MotionPenalty){0.05f * moving + occlusion,
+                         min_real(max_real(0.85f * moving, splat(job->global_change)) + occlusion, splat(1))};
 }
 
 // The frames in the history of a cell, or 0 if that lies outside.
@@ -61,8 +62,8 @@ typedef struct {
   real mean, square;
 } Difference;
 
-FORMULA Difference cell_difference(const Accumulation *job, real sum, real squares, real shading) {
-  real scale = rsqrt_fast(job->variance * shading);
+FORMULA Difference cell_difference(const Accumulation *job, real sum, real squares, real noise_levels) {
+  real scale = rsqrt_fast(job->variance * noise_levels);
   return (Difference){sum * scale * (1.0f / 16), squares * square(scale) * (1.0f / 16)};
 }
 
@@ -71,14 +72,14 @@ FORMULA real blur_cells(real before, real own, real after) { return 0.5f * own +
 
 // How many of a cell's frames still count. Its own square finds small things that move, that of the cells
 // around it fainter errors, and their mean a ghost that the squares cannot tell from noise.
-FORMULA real kept_frames(const Accumulation *job, real frames, Distrust distrust, real own_square,
+FORMULA real kept_frames(const Accumulation *job, real frames, MotionPenalty penalty, real own_square,
                          Difference around) {
-  real expected = 1 + rcp_fast(max_real(frames, splat(1))), chance = expected * (1 - distrust.wariness);
+  real expected = 1 + rcp_fast(max_real(frames, splat(1))), chance = expected * (1 - penalty.strictness);
   real spread =
       max_real(around.square - 0.25f * job->scatter * chance, own_square - 3 * job->scatter * chance);
   real bias = square(around.mean) * (1 / job->grain) - 0.025f * chance;
   real excess = max_real(spread - expected, splat(0)) + 3 * max_real(bias, splat(0));
-  frames *= rcp_fast(1 + frames * (excess + 0.7f * excess * excess + distrust.loss));
+  frames *= rcp_fast(1 + frames * (excess + 0.7f * excess * excess + penalty.loss));
   return min_real(frames, splat(job->max_frames - 1));
 }
 
@@ -100,9 +101,10 @@ FORMULA real joined_frames(real frames, real own_square) {
 
 // The variance of a cell's new mean, relative. One that repeats may hold noise that a codec froze. But if it
 // is flat, or has more contrast than such noise, it is taken for a clean graphic.
-FORMULA real joined_variance(const Accumulation *job, real frames, real shading, real own_square, real span) {
+FORMULA real joined_variance(const Accumulation *job, real frames, real noise_levels, real own_square,
+                             real span) {
   real graphic = choose((span == 0) | (span > job->graphic_span), splat(1e-3f), splat(1));
-  return choose(REPEATS(own_square), graphic, splat(1)) * shading * rcp_fast(frames);
+  return choose(REPEATS(own_square), graphic, splat(1)) * noise_levels * rcp_fast(frames);
 }
 
 // A NoiseMap's curve.

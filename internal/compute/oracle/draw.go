@@ -8,8 +8,8 @@ import (
 	"github.com/mgvision/mgvision/internal/compute/grid"
 )
 
-// wheelColour interpolates between the six corners of the Middlebury wheel.
-func wheelColour(hue float64) (rgb [3]float64) {
+// wheelColor interpolates between the six corners of the Middlebury wheel.
+func wheelColor(hue float64) (rgb [3]float64) {
 	corners := [...][3]float64{{1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0, 1, 1}, {0, 0, 1}, {1, 0, 1}, {1, 0, 0}}
 	for i, steps := range [...]float64{15, 6, 4, 11, 13, 6} {
 		if hue <= steps {
@@ -24,7 +24,7 @@ func wheelColour(hue float64) (rgb [3]float64) {
 }
 
 // Wheel implements compute.DrawOps.
-func (d *Device) Wheel(job compute.Colouring) {
+func (d *Device) Wheel(job compute.Coloring) {
 	w := d.readField(job.In)
 	for i, out := range job.Out {
 		if out.Absent() {
@@ -33,7 +33,7 @@ func (d *Device) Wheel(job compute.Colouring) {
 		d.write(out, grid.Tabulate(out.Size(), func(x, y int) float64 {
 			length, angle := cmplx.Polar(complex(w[0].At(x, y), w[1].At(x, y)))
 			sum := float64(job.Matrix[i][3])
-			for c, value := range wheelColour(54 * math.Mod(angle/(2*math.Pi)+1, 1)) {
+			for c, value := range wheelColor(54 * math.Mod(angle/(2*math.Pi)+1, 1)) {
 				sum += float64(job.Matrix[i][c]) * (1 - min(length*float64(job.Gain), 1)*(1-value))
 			}
 			return sum

@@ -14,9 +14,9 @@ func triangle(outputs int, start, length float64, inputs int) []map[int]float64 
 	scale, all := length/float64(outputs), make([]map[int]float64, outputs)
 	for i := range all {
 		all[i] = map[int]float64{}
-		centre := min(max(start+(float64(i)+0.5)*scale-0.5, first), last)
+		center := min(max(start+(float64(i)+0.5)*scale-0.5, first), last)
 		for at := first; at <= last; at++ {
-			if weight := 1 - math.Abs(at-centre)/max(scale, 1); weight > 0 {
+			if weight := 1 - math.Abs(at-center)/max(scale, 1); weight > 0 {
 				all[i][int(at)] = weight
 			}
 		}

@@ -31,10 +31,10 @@ func fetch[T any](d *Device, addr compute.Addr) T {
 
 func square(x float64) float64 { return x * x }
 
-// constraint is one linearised constancy assumption: x·du + y·dv + z = 0.
+// constraint is one linearized constancy assumption: x·du + y·dv + z = 0.
 type constraint struct{ x, y, z float64 }
 
-// constraints returns those of the grey value and of its two derivatives at each place, for a To that is warped.
+// constraints returns those of the gray value and of its two derivatives at each place, for a To that is warped.
 func (p pair) constraints(warped grid.Grid) func(x, y int) [3]constraint {
 	z := warped.Map(func(x, y int, value float64) float64 { return p.gain*value + p.offset - p.from.At(x, y) })
 	mean := z.Map(func(x, y int, value float64) float64 { return p.from.At(x, y) + value/2 })
@@ -76,7 +76,7 @@ func (t tensor) residual(du, dv float64) [2]float64 {
 	return [2]float64{-(t.xx*du + t.xy*dv + t.xz), -(t.xy*du + t.yy*dv + t.yz)}
 }
 
-var neighbours = [4][2]int{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}
+var neighbors = [4][2]int{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}
 
 // dataTerms returns each place's tensor with frozen robust weights, and its confidence.
 func (p pair) dataTerms(gradientWeight float64) ([]tensor, grid.Grid) {
@@ -104,7 +104,7 @@ func (p pair) dataTerms(gradientWeight float64) ([]tensor, grid.Grid) {
 	return tensors, confidence
 }
 
-// conductance returns the frozen smoothness weight between two neighbours.
+// conductance returns the frozen smoothness weight between two neighbors.
 func (p pair) conductance(x, y, nx, ny int) float64 {
 	if !p.from.Has(nx, ny) {
 		return 0
@@ -129,7 +129,7 @@ func (d *Device) Refine(job compute.Refinement) {
 				continue
 			}
 			r, total := t.residual(w[0].At(x, y)-p.flow[0].At(x, y), w[1].At(x, y)-p.flow[1].At(x, y)), 0.0
-			for _, n := range neighbours {
+			for _, n := range neighbors {
 				c := float64(job.Smoothness) * p.conductance(x, y, x+n[0], y+n[1])
 				total += c
 				for k := range r {
@@ -152,12 +152,12 @@ func (d *Device) MotionTensors(job compute.Linearization) {
 	p, out := d.readPair(job.Pair), d.read(job.Tensors)
 	constraints := p.constraints(p.to)
 	p.from.Each(func(x, y int, _ float64) {
-		var grey, gradient tensor
+		var gray, gradient tensor
 		c, weight := constraints(x, y), p.flow.inside(x, y)/square(p.unit)
-		grey.add(weight, c[0])
+		gray.add(weight, c[0])
 		gradient.add(weight*interior(p.from, x, y), c[1])
 		gradient.add(weight*interior(p.from, x, y), c[2])
-		for term, t := range [...]tensor{grey, gradient} {
+		for term, t := range [...]tensor{gray, gradient} {
 			for i, value := range [...]float64{t.xx, t.xy, t.yy, t.xz, t.yz, t.zz} {
 				out.Set(x, (6*term+i)*p.from.Height+y, value)
 			}
@@ -188,7 +188,7 @@ func (d *Device) JacobiFlow(job compute.FlowStep) {
 			j = tensor{j.xx + weight*t(0), j.xy + weight*t(1), j.yy + weight*t(2), j.xz + weight*t(3), j.yz + weight*t(4), 0}
 		}
 		r, total := j.residual(du, dv), 1e-3+1e-4*(j.xx+j.yy)
-		for _, n := range neighbours {
+		for _, n := range neighbors {
 			c := float64(job.Smoothness) * (psi(x, y) + psi(x+n[0], y+n[1])) / (2 * h * h)
 			total += c
 			for k := range r {

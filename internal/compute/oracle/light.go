@@ -20,8 +20,8 @@ func moments(probes []probe, weight, measure func(probe) float64) (mean, varianc
 	return mean / total, max(squares/total-square(mean/total), 0)
 }
 
-// SurveyLight implements compute.FlowOps.
-func (d *Device) SurveyLight(job compute.LightSurvey) {
+// EstimateLight implements compute.FlowOps.
+func (d *Device) EstimateLight(job compute.LightEstimation) {
 	p := d.readPair(job.Pair)
 	var probes []probe
 	for y := 0; y < p.from.Height; y += job.Spacing {
@@ -50,7 +50,7 @@ func (d *Device) SurveyLight(job compute.LightSurvey) {
 		meanTo, varianceTo = moments(probes, weight, func(q probe) float64 { return q.to[0] })
 		bias, scatter := moments(probes, weight, residual)
 		if round == 0 {
-			p.unit = min(max(max(meanFrom, meanTo)/64, float64(job.LeastUnit)), 1)
+			p.unit = min(max(max(meanFrom, meanTo)/64, float64(job.MinUnit)), 1)
 		}
 		p.gain = min(max(math.Sqrt((varianceFrom+square(p.unit))/(varianceTo+square(p.unit))), 0.2), 5)
 		p.offset, spread = meanFrom-p.gain*meanTo, 2*(square(bias)+scatter)+square(p.unit)

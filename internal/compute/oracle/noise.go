@@ -86,13 +86,13 @@ func blockAt(g grid.Grid, left, top int) grid.Grid {
 }
 
 // MeasureBlocks implements compute.NoiseOps.
-func (d *Device) MeasureBlocks(job compute.BlockSurvey) {
+func (d *Device) MeasureBlocks(job compute.BlockMeasurement) {
 	in := d.read(job.In)
 	before, motion := in, d.readMotion(compute.Vectors{}, in.Size)
 	if !job.Before.Absent() {
 		before, motion = d.read(job.Before), d.readMotion(job.Motion, in.Size)
 	}
-	var blocks []compute.Block
+	var blocks []compute.BlockStats
 	for top := 0; top+8 <= in.Height; top += job.Spacing {
 		for left := 0; left+8 <= in.Width; left += job.Spacing {
 			shift := func(axis int) int { return int(math.RoundToEven(motion[axis].At((left+4)/8, (top+4)/8))) }
@@ -100,7 +100,7 @@ func (d *Device) MeasureBlocks(job compute.BlockSurvey) {
 			both := block.Map(func(x, y int, value float64) float64 { return (value + twin.At(x, y)) / 2 })
 			difference := withoutShift(block.Map(func(x, y int, value float64) float64 { return (value - twin.At(x, y)) / math.Sqrt2 }), both)
 			p, c := measureRadially(both), measureRadially(difference)
-			blocks = append(blocks, compute.Block{
+			blocks = append(blocks, compute.BlockStats{
 				Mean: float32(mean(both.Values)), Ties: float32(measureRadially(block).ties),
 				Power:  [3]float32{float32(p.low), float32(p.middle), float32(p.high)},
 				Change: [3]float32{float32(c.low), float32(c.middle), float32(c.high)},
@@ -119,8 +119,8 @@ func mean(values []float64) float64 {
 	return sum / float64(max(len(values), 1))
 }
 
-// SurveyNoise implements compute.NoiseOps. It sorts the blocks where the devices bin them.
-func (d *Device) SurveyNoise(job compute.NoiseSurvey) {
+// EstimateNoise implements compute.NoiseOps. It sorts the blocks where the devices bin them.
+func (d *Device) EstimateNoise(job compute.NoiseEstimation) {
 	in := d.read(job.In)
 	var blocks []blockPower
 	for top := 0; top+8 <= in.Height; top += job.Spacing {

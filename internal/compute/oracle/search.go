@@ -38,23 +38,23 @@ func lattice(corner image.Point, side, step int) []image.Point {
 }
 
 func cheapest(shifts []image.Point, cost func(image.Point) float64) (image.Point, float64) {
-	best, least := shifts[0], cost(shifts[0])
+	best, minimum := shifts[0], cost(shifts[0])
 	for _, shift := range shifts[1:] {
-		if c := cost(shift); c < least {
-			best, least = shift, c
+		if c := cost(shift); c < minimum {
+			best, minimum = shift, c
 		}
 	}
-	return best, least
+	return best, minimum
 }
 
 // patchVariance returns a patch's mean square about the mean of a quincunx of its samples.
 func (p pair) patchVariance(patch image.Point) float64 {
-	centre, sum := 0.0, 0.0
+	center, sum := 0.0, 0.0
 	for _, at := range lattice(image.Point{}, cell/2, 2) {
-		centre += p.from.At(patch.X+at.X+at.Y/2%2, patch.Y+at.Y) / 16
+		center += p.from.At(patch.X+at.X+at.Y/2%2, patch.Y+at.Y) / 16
 	}
 	for _, at := range lattice(patch, cell, 1) {
-		sum += square(p.from.At(at.X, at.Y) - centre)
+		sum += square(p.from.At(at.X, at.Y) - center)
 	}
 	return sum / (cell * cell)
 }
@@ -78,19 +78,19 @@ func (p pair) match(job compute.Searching, prior field, patch image.Point, noise
 			borrowed = append(borrowed, prior.whole(at, job.PriorScale, math.RoundToEven))
 		}
 	}
-	best, least := cheapest(borrowed, cost)
-	if job.Radius > 0 && min(least, now) > noise+0.4*variance && variance > 15*noise {
+	best, minimum := cheapest(borrowed, cost)
+	if job.Radius > 0 && min(minimum, now) > noise+0.4*variance && variance > 15*noise {
 		best, _ = cheapest(append([]image.Point{best}, lattice(own.Sub(image.Pt(job.Radius, job.Radius)), job.Radius+1, 2)...), cost)
 	}
-	best, least = cheapest(lattice(best.Sub(image.Pt(1, 1)), 3, 1), cost)
-	if least+noise > 0.6*(now+noise) || least > variance+noise {
+	best, minimum = cheapest(lattice(best.Sub(image.Pt(1, 1)), 3, 1), cost)
+	if minimum+noise > 0.6*(now+noise) || minimum > variance+noise {
 		return own, false
 	}
 	target := patch.Add(best)
 	theirs := p.flow.whole(target.Add(middle), 1, math.Floor)
 	_, rival := cheapest(lattice(theirs, 2, 1), func(shift image.Point) float64 { return p.cost(target.Sub(shift), target) })
 	apart := theirs.Sub(best)
-	return best, max(apart.X, -apart.X)+max(apart.Y, -apart.Y) <= 3 || least+noise <= 0.4*(rival+noise)
+	return best, max(apart.X, -apart.X)+max(apart.Y, -apart.Y) <= 3 || minimum+noise <= 0.4*(rival+noise)
 }
 
 // Search implements compute.FlowOps.

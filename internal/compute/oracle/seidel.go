@@ -39,7 +39,7 @@ func (s Seidel) Sweep(u grid.Grid) {
 }
 
 // fused returns a·b + c rounded once. The product is exact in float64, and an inexact sum is moved to its
-// odd neighbour, from which the second rounding cannot go astray.
+// odd neighbor, from which the second rounding cannot go astray.
 func fused(a, b, c float32) float32 {
 	product, addend := float64(a)*float64(b), float64(c)
 	sum := product + addend

@@ -76,8 +76,8 @@ func (d *Device) Accumulate(job compute.Accumulation) {
 	f, counts := d.read(job.F), d.read(job.Count)
 	cells, motion := f.Cells(), d.readMotion(job.Motion, f.Size)
 	difference, followed := compareBlocks(job, f, d.read(job.Mean), motion)
-	shading := d.readOr(job.Shading, cells, 1)
-	sigma := shading.Map(func(_, _ int, value float64) float64 { return math.Sqrt(value * float64(job.Variance)) })
+	noiseLevels := d.readOr(job.NoiseLevels, cells, 1)
+	sigma := noiseLevels.Map(func(_, _ int, value float64) float64 { return math.Sqrt(value * float64(job.Variance)) })
 	means := pool(difference, cells, side, mean).Map(func(x, y int, value float64) float64 { return value / sigma.At(x, y) })
 	squares := pool(difference, cells, side, meanSquare).Map(func(x, y int, value float64) float64 { return value / square(sigma.At(x, y)) })
 
@@ -89,13 +89,13 @@ func (d *Device) Accumulate(job compute.Accumulation) {
 		for _, w := range motion {
 			strain += math.Abs(w.Nearest(x/2+1, y/2)-w.Nearest(x/2-1, y/2)) + math.Abs(w.Nearest(x/2, y/2+1)-w.Nearest(x/2, y/2-1))
 		}
-		torn, n := 0.24*min(max(strain-0.4, 0), 4), counts.At(x+int(math.RoundToEven(u/side)), y+int(math.RoundToEven(v/side)))
+		occlusion, n := 0.24*min(max(strain-0.4, 0), 4), counts.At(x+int(math.RoundToEven(u/side)), y+int(math.RoundToEven(v/side)))
 		expected := 1 + 1/max(n, 1)
-		chance := expected * max(1-max(0.85*moving, float64(job.GlobalChange))-torn, 0)
+		chance := expected * max(1-max(0.85*moving, float64(job.GlobalChange))-occlusion, 0)
 		scatter := float64(job.Scatter) * chance
 		excess := max(filter(squares, x-1, y-1, 0.25, 0.5, 0.25)-expected-scatter/4, squares.At(x, y)-expected-3*scatter, 0) +
 			3*max(square(filter(means, x-1, y-1, 0.25, 0.5, 0.25))/float64(job.Grain)-chance/40, 0)
-		return min(1/(1/n+excess+0.7*square(excess)+0.05*moving+torn), float64(job.MaxFrames)-1)
+		return min(1/(1/n+excess+0.7*square(excess)+0.05*moving+occlusion), float64(job.MaxFrames)-1)
 	})
 	joined := f.Map(func(x, y int, value float64) float64 {
 		n := kept.At(x/side, y/side)
@@ -110,6 +110,6 @@ func (d *Device) Accumulate(job compute.Accumulation) {
 		if span := spans.At(x, y); squares.At(x, y) < 0.02 && (span == 0 || span > float64(job.GraphicSpan)) {
 			n *= 1000
 		}
-		return shading.At(x, y) / n
+		return noiseLevels.At(x, y) / n
 	}))
 }

@@ -47,7 +47,7 @@ func (p TV) variation(u grid.Grid) grid.Grid {
 	})
 }
 
-// Energy returns what the problem minimises.
+// Energy returns what the problem minimizes.
 func (p TV) Energy(u grid.Grid) float64 {
 	energy := 0.0
 	u.Each(func(x, y int, value float64) { energy += p.weight(x, y) * math.Pow(value-p.F.At(x, y), 2) / 2 })

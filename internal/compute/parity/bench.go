@@ -87,7 +87,7 @@ func (b *bench) uniform(size compute.Size, low, high float64) compute.Plane {
 	return b.fill(b.floats(size), func(int, int) float64 { return low + (high-low)*b.random.Float64() })
 }
 
-// scene fills a plane with edges, shading and noise of deviation sigma, all as shares of full scale.
+// scene fills a plane with edges, shading and noise of standard deviation sigma, all as shares of full scale.
 func (b *bench) scene(plane compute.Plane, full, sigma float64) compute.Plane {
 	return b.fill(plane, func(x, y int) float64 {
 		value := 0.5 + 0.15*math.Sin(float64(x)/17)*math.Cos(float64(y)/11)

@@ -9,26 +9,26 @@ import (
 
 func noiseCases() []Case {
 	large := compute.Size{Width: 403, Height: 301}
-	survey := func(name, format string, size compute.Size, spacing int, sigma float64) Case {
+	estimate := func(name, format string, size compute.Size, spacing int, sigma float64) Case {
 		return Case{"noise/" + name, name == "8 bits", func(b *bench) {
 			frame := b.frame(compute.FormatNamed(format), size)
-			job := compute.NoiseSurvey{
+			job := compute.NoiseEstimation{
 				In: b.scene(frame.Color(0), float64(frame.Format.Max()), sigma), Spacing: spacing,
-				Tally: b.bytes(compute.NoiseTallyBytes), Out: b.bytes(compute.NoiseBytes),
+				Histogram: b.bytes(compute.NoiseHistogramBytes), Out: b.bytes(compute.NoiseBytes),
 			}
-			for range 2 { // the first must leave the tally clean
-				b.SurveyNoise(job)
+			for range 2 { // the first must leave the histogram clean
+				b.EstimateNoise(job)
 				b.expectFloats("noise", job.Out, 1, tolerance{absolute: 0.01, relative: 0.04})
 			}
 		}}
 	}
 	return []Case{
-		survey("8 bits", "GRAY8", large, 8, 0.04),
-		survey("16 bits", "GRAY16_BE", large, 8, 0.001),
-		survey("v210", "v210", large, 9, 0.02),
-		survey("clipped", "YUY2", large, 8, 0.2),
-		survey("one block", "GRAY8", compute.Size{Width: 8, Height: 8}, 8, 0.04),
-		survey("no block", "GRAY8", compute.Size{Width: 100, Height: 7}, 8, 0.04),
+		estimate("8 bits", "GRAY8", large, 8, 0.04),
+		estimate("16 bits", "GRAY16_BE", large, 8, 0.001),
+		estimate("v210", "v210", large, 9, 0.02),
+		estimate("clipped", "YUY2", large, 8, 0.2),
+		estimate("one block", "GRAY8", compute.Size{Width: 8, Height: 8}, 8, 0.04),
+		estimate("no block", "GRAY8", compute.Size{Width: 100, Height: 7}, 8, 0.04),
 	}
 }
 

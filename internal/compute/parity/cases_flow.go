@@ -115,10 +115,10 @@ func refine(b *bench, size compute.Size) {
 }
 
 func light(b *bench, size compute.Size) {
-	job := compute.LightSurvey{Pair: b.pair(size), LeastUnit: 0.1}
+	job := compute.LightEstimation{Pair: b.pair(size), MinUnit: 0.1}
 	for i, deadband := range []float32{0, 0.5} {
 		job.Spacing, job.Deadband, job.CutAt = 2+i, deadband, float32(2*i-1)
-		b.SurveyLight(job)
+		b.EstimateLight(job)
 		b.expectFloats("light", job.Light, 5, tolerance{absolute: 0.02, relative: 2e-3})
 	}
 }
@@ -157,14 +157,14 @@ func draw(b *bench, size compute.Size) {
 		return compute.Vectors{U: b.uniform(size, -5, 5), V: b.uniform(size, -5, 5)}
 	}
 	frame := b.frame(compute.FormatNamed("v210"), size)
-	wheel := compute.Colouring{
+	wheel := compute.Coloring{
 		Out: [3]compute.Plane{b.floats(size), b.floats(size), b.floats(size)}, In: field(size),
 		Matrix: compute.Colorimetry{}.FromRGB(frame.Format), Gain: 0.2,
 	}
 	b.Wheel(wheel)
 	cells := field(compute.Size{Width: compute.CeilDiv(size.Width, 20), Height: compute.CeilDiv(size.Height, 20)})
 	for i, c := range frame.Format.Colors {
-		b.expect("colour", wheel.Out[i], tolerance{absolute: 4})
+		b.expect("color", wheel.Out[i], tolerance{absolute: 4})
 		b.Arrows(compute.Drawing{Out: frame.Color(i), In: cells, Cell: 20, SubX: c.SubX, SubY: c.SubY, Gain: 0.2, Ink: 900, Outline: 64})
 		b.expect("arrows", frame.Color(i), tolerance{absolute: 1})
 	}

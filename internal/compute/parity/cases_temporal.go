@@ -32,13 +32,13 @@ func accumulate(b *bench, size compute.Size) {
 	p, f, cells := b.pair(size), b.frame(compute.FormatNamed("YUY2"), size), size.Cells()
 	b.Mix(compute.Convert(f.Color(0), p.From))
 	job := compute.Accumulation{
-		F: f.Color(0), Mean: p.To, Count: b.uniform(cells, 1, 20), Shading: b.uniform(cells, 0.3, 3), Motion: b.motion(size),
+		F: f.Color(0), Mean: p.To, Count: b.uniform(cells, 1, 20), NoiseLevels: b.uniform(cells, 0.3, 3), Motion: b.motion(size),
 		OutMean: b.floats(size), OutHalf: b.floats(size.Half()), OutCount: b.floats(cells), OutVariance: b.floats(cells),
 		Gain: 1.25, Offset: 0.5, Variance: 9, Grain: 1.5, Scatter: 1.2, GlobalChange: 0.2, Still: 0.15, GraphicSpan: 30, MaxFrames: 12, Low: 70, High: 170,
 	}
 	repeat := job // of a picture with flat cells, and others of every contrast
 	repeat.Mean = b.fill(b.floats(size), func(x, y int) float64 { return float64(x / 4 % 5 * 11 * (y % 2)) })
-	repeat.F, repeat.Shading, repeat.Motion, repeat.Gain, repeat.Offset = repeat.Mean, compute.Plane{}, compute.Vectors{}, 1, 0.25
+	repeat.F, repeat.NoiseLevels, repeat.Motion, repeat.Gain, repeat.Offset = repeat.Mean, compute.Plane{}, compute.Vectors{}, 1, 0.25
 	for _, job := range []compute.Accumulation{job, repeat} {
 		b.Accumulate(job)
 		const undecided = 3e-3 // a block may fit as well with its vector as without
@@ -59,8 +59,8 @@ func mapNoise(b *bench, size compute.Size) {
 }
 
 func halveBoxes(b *bench, size compute.Size) {
-	grey := b.frame(compute.FormatNamed("GRAY8"), size)
-	for _, in := range []compute.Plane{grey.Color(0), b.uniform(size, -9, 9)} {
+	gray := b.frame(compute.FormatNamed("GRAY8"), size)
+	for _, in := range []compute.Plane{gray.Color(0), b.uniform(size, -9, 9)} {
 		job := compute.Halving{Out: b.floats(size.Half()), In: in, Gain: 0.5}
 		b.Halve(job)
 		b.expect("half", job.Out, tolerance{absolute: 1e-4})
@@ -69,7 +69,7 @@ func halveBoxes(b *bench, size compute.Size) {
 
 func blocks(b *bench, size compute.Size) {
 	in, before := b.frame(compute.FormatNamed("GRAY8"), size), b.frame(compute.FormatNamed("v210"), size)
-	job := compute.BlockSurvey{In: b.scene(in.Color(0), 255, 0.2), Motion: b.motion(size), Spacing: 9}
+	job := compute.BlockMeasurement{In: b.scene(in.Color(0), 255, 0.2), Motion: b.motion(size), Spacing: 9}
 	floats := job.Blocks().Area() * 9
 	job.Out = b.bytes(4 * floats)
 	for _, job.Before = range []compute.Plane{{}, before.Color(0), job.In} {

@@ -55,7 +55,7 @@ func TestCommitReplacesAndKeepsPermissions(t *testing.T) {
 	}
 }
 
-func TestCancelledCommitLeavesTheOldFile(t *testing.T) {
+func TestCanceledCommitLeavesTheOldFile(t *testing.T) {
 	f := replacing(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()

@@ -40,7 +40,7 @@ func (p *Picture) Convert(format Format) *Picture {
 	return converted
 }
 
-// Flatten returns the picture as it looks in front of middle grey, which hides
+// Flatten returns the picture as it looks in front of middle gray, which hides
 // neither black nor white. It returns p itself if p is opaque.
 func (p *Picture) Flatten() *Picture {
 	if p.Opaque() {
@@ -91,7 +91,7 @@ func paletteFormat(palette color.Palette) Format {
 }
 
 // straightColors returns a reader of img's pixels that avoids the premultiplied
-// form where img has straight alpha, since that form forgets the colour of
+// form where img has straight alpha, since that form forgets the color of
 // transparent pixels.
 func straightColors(img image.Image) func(x, y int) color.NRGBA64 {
 	switch img := img.(type) {
@@ -134,7 +134,7 @@ func widen(c color.NRGBA) color.NRGBA64 {
 	return color.NRGBA64{R: uint16(c.R) * 0x101, G: uint16(c.G) * 0x101, B: uint16(c.B) * 0x101, A: uint16(c.A) * 0x101}
 }
 
-// put stores pixel x of a row. The grey formats take the red sample.
+// put stores pixel x of a row. The gray formats take the red sample.
 func (f Format) put(row []byte, x int, c color.NRGBA64) {
 	switch f {
 	case Gray8:

@@ -82,7 +82,7 @@ func writeJPEG(w *Writer, p *Picture) error {
 	if p.Format.Gray() {
 		img = &image.Gray{Pix: p.samples(1, 8), Stride: p.Width, Rect: rect}
 	} else {
-		// The encoder ignores an RGBA image's alpha, so colours stay straight.
+		// The encoder ignores an RGBA image's alpha, so colors stay straight.
 		img = &image.RGBA{Pix: p.samples(4, 8), Stride: 4 * p.Width, Rect: rect}
 	}
 	var file bytes.Buffer

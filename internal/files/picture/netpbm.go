@@ -121,7 +121,7 @@ func (s *netpbmScanner) anotherPicture() bool {
 
 func writePGM(w *Writer, p *Picture) error {
 	if !p.Format.Gray() {
-		return errors.New("PGM holds no colour; end the name in .ppm or .png")
+		return errors.New("PGM holds no color; end the name in .ppm or .png")
 	}
 	return writeNetpbm(w, p, "P5", 1)
 }

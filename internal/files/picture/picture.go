@@ -47,7 +47,7 @@ func (f Format) Depth() int {
 	return 8
 }
 
-// Gray reports whether the format has no colour.
+// Gray reports whether the format has no color.
 func (f Format) Gray() bool { return f == Gray8 || f == Gray16 }
 
 // Picture is one upright picture.
@@ -62,8 +62,8 @@ type Picture struct {
 // Metadata is what a file says besides its pixels. A Writer stores the parts
 // that its format can hold.
 type Metadata struct {
-	profile     []byte      // ICC colour profile
-	pngChunks   []byte      // whole chunks that describe colour and pixel size
+	profile     []byte      // ICC color profile
+	pngChunks   []byte      // whole chunks that describe color and pixel size
 	tiffFields  []tiffField // resolution, and ImageJ's description of a stack
 	netpbmWhite int         // the file's maxval; samples are scaled to full range
 }

@@ -195,7 +195,7 @@ func TestWriterSaysWhatItCannotHold(t *testing.T) {
 			t.Errorf("%s: %q; want %d losses", name, got, want)
 		}
 	}
-	wantError(t, must(NewWriter(io.Discard, "a.pgm", 1)).Write(deep), "no colour")
+	wantError(t, must(NewWriter(io.Discard, "a.pgm", 1)).Write(deep), "no color")
 	_, err := NewWriter(io.Discard, "a.png", 3)
 	wantError(t, err, "the stack has 3")
 	_, err = NewWriter(io.Discard, "a.xyz", 1)

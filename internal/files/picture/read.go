@@ -29,7 +29,7 @@ type Reader struct {
 	pages []page
 }
 
-// Open recognises a picture file by its content and checks its headers, so
+// Open recognizes a picture file by its content and checks its headers, so
 // that a stack that cannot be read whole is refused before any work.
 func Open(path string) (*Reader, error) {
 	file, err := os.Open(path)

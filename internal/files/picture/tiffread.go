@@ -62,7 +62,7 @@ func (d tiffDirectory) check() error {
 		return errors.New("signed or floating-point samples cannot be read; convert them to unsigned 16 bits")
 	case d.number(tagPlanar) == 2 && d.number(tagSamplesPerPixel) > 1:
 		// The decoder would take the planes for interleaved samples.
-		return errors.New("colours in separate planes cannot be read; save it with interleaved samples")
+		return errors.New("colors in separate planes cannot be read; save it with interleaved samples")
 	}
 	config, err := tiff.DecodeConfig(d.asFirstPage())
 	if err != nil {

@@ -20,7 +20,7 @@ const (
 )
 
 // writeTIFFPage appends a directory, its long values and its strips. It exists
-// because golang.org/x/image/tiff writes one page only, and colour always with
+// because golang.org/x/image/tiff writes one page only, and color always with
 // alpha.
 func writeTIFFPage(w *Writer, p *Picture) error {
 	var head []byte
@@ -82,7 +82,7 @@ func writeTIFFPage(w *Writer, p *Picture) error {
 }
 
 // tiffStrip compresses rows top to bottom-1, each sample stored as the
-// difference from its left neighbour.
+// difference from its left neighbor.
 func (p *Picture) tiffStrip(top, bottom, channels int) []byte {
 	size := p.Format.Depth() / 8
 	left := size * channels

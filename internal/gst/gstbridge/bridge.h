@@ -55,12 +55,12 @@ const char *mg_check_plane(const GstVideoFrame *frame, int plane, gsize row_byte
 
 // meta.c
 #define MG_BOX "box"
-gboolean mg_register_meta(const char *name, gboolean geometric, const char *witness);
+gboolean mg_register_meta(const char *name, gboolean geometric, const char *marker);
 GstStructure *mg_replace_meta(GstBuffer *buffer, const char *name);
 
-// loan.c
-GstBuffer *mg_loan_buffer(guintptr loan, gsize size);
-void mg_log_loan_failure(const char *text);
+// pooled.c
+GstBuffer *mg_pooled_buffer(guintptr pooled, gsize size);
+void mg_log_map_failure(const char *text);
 
 // bus.c
 GstDebugCategory *mg_new_category(const char *name, const char *description);

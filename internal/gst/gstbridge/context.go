@@ -60,7 +60,7 @@ func (e Element) findContext() error {
 		max(e.filter().GPU(), 0))
 }
 
-// shareContext answers a neighbour's query for a CUDA context, if the element has a say.
+// shareContext answers a neighbor's query for a CUDA context, if the element has a say.
 func (e Element) shareContext(query *C.GstQuery) bool {
 	if !e.takesCUDA() {
 		return false

@@ -31,7 +31,7 @@ static gboolean describe_set(void *object, GParamSpec *spec, const char *text) {
 	gboolean ok = TRUE;
 	g_value_init(&value, spec->value_type);
 	if (spec->value_type == G_TYPE_STRING)
-		g_value_set_string(&value, text); // deserialising would strip quotes and backslashes
+		g_value_set_string(&value, text); // deserializing would strip quotes and backslashes
 	else
 		ok = gst_value_deserialize(&value, text) && !g_param_value_validate(spec, &value);
 	if (ok)
@@ -108,7 +108,7 @@ func SetFromText(element *gst.Element, name, text string) error {
 		return fmt.Errorf("%s has no property %q to set; gst-inspect-1.0 %s lists them", factory, name, factory)
 	}
 	info := describeSpec(spec)
-	plain, ok := info.normalise(text)
+	plain, ok := info.normalize(text)
 	cText := C.CString(plain)
 	defer C.free(unsafe.Pointer(cText))
 	if !ok || C.describe_set(element.Unsafe(), spec, cText) == 0 {
@@ -136,9 +136,9 @@ func (p PropertyInfo) Values() string {
 	return fmt.Sprintf("%s from %g to %g", number, p.Min, p.Max)
 }
 
-// normalise rejects what GStreamer's parser would let through: NaN, a negative
+// normalize rejects what GStreamer's parser would let through: NaN, a negative
 // value for an unsigned type, an enum's number. It also keeps 010 decimal.
-func (p PropertyInfo) normalise(text string) (string, bool) {
+func (p PropertyInfo) normalize(text string) (string, bool) {
 	switch p.Kind {
 	case ValueInteger:
 		n, err := strconv.ParseInt(text, 10, 64)

@@ -69,7 +69,7 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event) {
   return mg_parent_class()->sink_event(base, event);
 }
 
-// The picture keeps its geometry and colours, so every meta stays true. The base class leaves out
+// The picture keeps its geometry and colors, so every meta stays true. The base class leaves out
 // those that describe the old buffer's memory.
 static gboolean transform_meta(GstBaseTransform *base G_GNUC_UNUSED, GstBuffer *out G_GNUC_UNUSED,
                                GstMeta *meta, GstBuffer *in G_GNUC_UNUSED) {

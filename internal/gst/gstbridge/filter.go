@@ -92,7 +92,7 @@ func (e Element) Name() string {
 
 // Colorimetry returns the matrix and the range that the caps give, or imply.
 func (e Element) Colorimetry() compute.Colorimetry {
-	var kr, kb C.gdouble // stay zero for grey and RGB
+	var kr, kb C.gdouble // stay zero for gray and RGB
 	C.gst_video_color_matrix_get_Kr_Kb(e.c.info.colorimetry.matrix, &kr, &kb)
 	return compute.Colorimetry{
 		Kr: float64(kr), Kb: float64(kb), FullRange: e.c.info.colorimetry._range == C.GST_VIDEO_COLOR_RANGE_0_255,

@@ -50,23 +50,22 @@ static void drop_boxes(GstStructure *fields) {
 }
 
 // Elements copy a meta without tags and never tell it what became of the picture. But they go through
-// the metas in order, so the witness has met its fate by now.
-static gboolean transform_witnessed(GstBuffer *to, GstCustomMeta *meta, GstBuffer *from G_GNUC_UNUSED,
-                                    GQuark type G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED,
-                                    gpointer witness) {
+// the metas in order, so the marker has met its fate by now.
+static gboolean transform_marked(GstBuffer *to, GstCustomMeta *meta, GstBuffer *from G_GNUC_UNUSED,
+                                 GQuark type G_GNUC_UNUSED, gpointer data G_GNUC_UNUSED, gpointer marker) {
   GstStructure *copy = copy_meta(to, meta);
-  if (!gst_buffer_get_custom_meta(to, witness))
+  if (!gst_buffer_get_custom_meta(to, marker))
     drop_boxes(copy);
   return TRUE;
 }
 
-gboolean mg_register_meta(const char *name, gboolean geometric, const char *witness) {
+gboolean mg_register_meta(const char *name, gboolean geometric, const char *marker) {
   static const char *none[] = {NULL}, *geometry[] = {GST_META_TAG_VIDEO_STR, GST_META_TAG_VIDEO_SIZE_STR,
                                                      GST_META_TAG_VIDEO_ORIENTATION_STR, NULL};
   if (gst_meta_get_info(name))
     return TRUE;
   if (geometric)
     return gst_meta_register_custom(name, geometry, transform_geometric, NULL, NULL) != NULL;
-  return gst_meta_register_custom(name, none, witness ? transform_witnessed : NULL, (gpointer)witness,
-                                  NULL) != NULL;
+  return gst_meta_register_custom(name, none, marker ? transform_marked : NULL, (gpointer)marker, NULL) !=
+         NULL;
 }

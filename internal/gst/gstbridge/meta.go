@@ -21,12 +21,12 @@ type Meta struct {
 	Name string
 	// Geometric has the meta dropped by a scale, a crop or a flip. Any other follows the picture everywhere.
 	Geometric bool
-	// Witness is for a meta that is not Geometric, but has boxes from NewBox, at any depth. It names an
+	// GeometryMarker is for a meta that is not Geometric, but has boxes from NewBox, at any depth. It names an
 	// empty Geometric meta that goes ahead of it; wherever that is dropped, so are the boxes.
-	Witness string
+	GeometryMarker string
 }
 
-// NewBox returns a structure of x, y, width and height in pixels, for a meta with a Witness.
+// NewBox returns a structure of x, y, width and height in pixels, for a meta with a GeometryMarker.
 func NewBox(r image.Rectangle) Structure {
 	box := NewStructure(C.MG_BOX)
 	box.SetInt("x", r.Min.X)
@@ -43,14 +43,14 @@ func (s Structure) Box() image.Rectangle {
 
 // Register makes the meta known to GStreamer, unless it is already.
 func (m Meta) Register() error {
-	var witness *C.char
-	if m.Witness != "" {
-		if err := (Meta{Name: m.Witness, Geometric: true}).Register(); err != nil {
+	var marker *C.char
+	if m.GeometryMarker != "" {
+		if err := (Meta{Name: m.GeometryMarker, Geometric: true}).Register(); err != nil {
 			return err
 		}
-		witness = key(m.Witness)
+		marker = key(m.GeometryMarker)
 	}
-	if C.mg_register_meta(key(m.Name), boolean(m.Geometric), witness) == C.FALSE {
+	if C.mg_register_meta(key(m.Name), boolean(m.Geometric), marker) == C.FALSE {
 		return fmt.Errorf("GStreamer refused to register %s", m.Name)
 	}
 	return nil
@@ -68,8 +68,8 @@ func (m Meta) Find(b Buffer) (fields Structure, found bool) {
 // Replace gives a writable buffer an empty meta, in place of any earlier one, and returns its fields.
 func (m Meta) Replace(b Buffer) Structure { return Structure{C.mg_replace_meta(b.c, key(m.Name))} }
 
-// Vouch says that the boxes of the meta that Replace is about to add are right for this buffer.
-func (m Meta) Vouch(b Buffer) { C.mg_replace_meta(b.c, key(m.Witness)) }
+// MarkGeometry says that the boxes of the meta that Replace is about to add are right for this buffer.
+func (m Meta) MarkGeometry(b Buffer) { C.mg_replace_meta(b.c, key(m.GeometryMarker)) }
 
 // Region is a GstVideoRegionOfInterestMeta, in pixels.
 type Region struct {

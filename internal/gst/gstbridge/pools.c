@@ -1,4 +1,4 @@
-// Negotiating buffer pools with both neighbours.
+// Negotiating buffer pools with both neighbors.
 #include "bridge.h"
 
 // Gives the pool its configuration, or the one that it offers in return if that will do.

@@ -64,7 +64,7 @@ func (s Structure) SetString(name, value string) {
 	withText(value, func(text *C.char) { C.set_string(s.c, key(name), text) })
 }
 
-// SetBytes sets a field to a GstBuffer with a copy of a few bytes. SetLoan is for many.
+// SetBytes sets a field to a GstBuffer with a copy of a few bytes. SetPooled is for many.
 func (s Structure) SetBytes(name string, content []byte) {
 	if len(content) == 0 {
 		s.takeBuffer(name, C.gst_buffer_new())

@@ -58,7 +58,7 @@ type Region struct {
 // cannot be mapped is nil.
 type Fields map[string]any
 
-// Paint returns a frame whose colour components hold what paint gives for their number and size.
+// Paint returns a frame whose color components hold what paint gives for their number and size.
 func Paint(format string, size compute.Size, paint func(component int, size compute.Size) grid.Grid) Frame {
 	f := Frame{Format: compute.FormatNamed(format), Size: size, Time: Next}
 	memory, view := f.view()
@@ -71,7 +71,7 @@ func Paint(format string, size compute.Size, paint func(component int, size comp
 	return f
 }
 
-// Picture returns a frame of any format that shows a grey picture given from 0 to 255.
+// Picture returns a frame of any format that shows a gray picture given from 0 to 255.
 func Picture(format string, picture grid.Grid) Frame {
 	f := compute.FormatNamed(format)
 	return Paint(format, picture.Size, func(component int, size compute.Size) grid.Grid {
@@ -84,7 +84,7 @@ func Picture(format string, picture grid.Grid) Frame {
 	})
 }
 
-// Color returns the codes of one colour component.
+// Color returns the codes of one color component.
 func (f Frame) Color(component int) grid.Grid {
 	memory, view := f.view()
 	codes, _ := grid.Read(memory, view.Color(component)) // the oracle never fails

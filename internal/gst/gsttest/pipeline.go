@@ -135,7 +135,7 @@ func (p *Pipeline) Flush(name string) {
 }
 
 // Latency returns the answer to a latency query at the source pad of the element of that name.
-func (p *Pipeline) Latency(name string) (live bool, least, most time.Duration) {
+func (p *Pipeline) Latency(name string) (live bool, minimum, maximum time.Duration) {
 	p.t.Helper()
 	query := gst.NewLatencyQuery()
 	if !p.element(name).GetStaticPad("src").Query(query) {

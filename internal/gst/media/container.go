@@ -99,10 +99,10 @@ var (
 )
 
 func (c audioCodec) elements(channels int) []Element {
-	const mostChannels = 8
+	const maxChannels = 8
 	return []Element{
 		element("audioconvert"), element("audioresample"),
-		element(c.factory, "bitrate", strconv.Itoa(c.channelRate*min(channels, mostChannels))),
+		element(c.factory, "bitrate", strconv.Itoa(c.channelRate*min(channels, maxChannels))),
 	}
 }
 

@@ -75,10 +75,10 @@ func (e *encoder) addVideo(first []Element, info VideoInfo) (chain, error) {
 func (e *encoder) conform(info VideoInfo, codec videoCodec) ([]Element, error) {
 	format, depth := codec.storedAs(info)
 	if depth < info.depth {
-		e.say("%s: %s holds %d of the video's %d bits; .mkv and .y4m hold 12, or 16 of grey", e.output, codec.name, depth, info.depth)
+		e.say("%s: %s holds %d of the video's %d bits; .mkv and .y4m hold 12, or 16 of gray", e.output, codec.name, depth, info.depth)
 	}
 	if codec.subsampled && (info.chroma == "422" || info.chroma == "444") {
-		e.say("%s: colour is stored as 4:2:0, for ordinary players; .y4m keeps its resolution", e.output)
+		e.say("%s: color is stored as 4:2:0, for ordinary players; .y4m keeps its resolution", e.output)
 	}
 	if info.alpha {
 		e.say("%s: the video's transparency is not kept", e.output)

@@ -163,7 +163,7 @@ func (f Frame) Compute(visit func(*compute.Frame, compute.Colorimetry) error) er
 			frame.Addrs[plane], frame.Strides[plane] = compute.Addr(mapped.data[plane]), int(mapped.info.stride[plane])
 		}
 		frame.Interlaced = mapped.flags&C.GST_VIDEO_FRAME_FLAG_INTERLACED != 0
-		var kr, kb C.gdouble // stay zero for grey and RGB
+		var kr, kb C.gdouble // stay zero for gray and RGB
 		C.gst_video_color_matrix_get_Kr_Kb(mapped.info.colorimetry.matrix, &kr, &kb)
 		return visit(&frame, compute.Colorimetry{Kr: float64(kr), Kb: float64(kb), FullRange: f.Info.fullRange})
 	})

@@ -20,15 +20,15 @@ type Branch struct {
 	// Format is what the result is converted to. Empty leaves it as it is, for
 	// a caller that reads only metas.
 	Format picture.Format
-	// Colour has grey video reach the elements as RGB, for them to draw on.
-	Colour bool
+	// Color has gray video reach the elements as RGB, for them to draw on.
+	Color bool
 }
 
 // filters returns the branch's elements behind the conversion that they need,
 // and how to store what they make of video like info.
 func (b Branch) filters(info VideoInfo) ([]Element, VideoInfo) {
 	convert := []Element{element("videoconvert")}
-	if b.Colour && info.chroma == "mono" {
+	if b.Color && info.chroma == "mono" {
 		format := picture.RGB
 		if info.depth > 8 {
 			format = picture.ARGB64

@@ -9,7 +9,7 @@ static gboolean apply_setting(GQuark field, const GValue *value, gpointer source
   const char *name = g_quark_to_string(field);
   GParamSpec *spec = g_object_class_find_property(G_OBJECT_GET_CLASS(source), name);
   if (spec && spec->value_type == G_TYPE_STRING)
-    g_object_set_property(source, name, value); // deserialising would strip quotes and backslashes
+    g_object_set_property(source, name, value); // deserializing would strip quotes and backslashes
   else if (spec)
     gst_util_set_object_arg(source, name, g_value_get_string(value));
   return TRUE;
@@ -28,7 +28,7 @@ static void set_up_source(G_GNUC_UNUSED GstElement *decoder, GstElement *source,
 static void set_up_decoder(G_GNUC_UNUSED GstBin *decoder, G_GNUC_UNUSED GstBin *parent, GstElement *element) {
   if (!GST_IS_VIDEO_DECODER(element))
     return;
-  // Frames before the first key frame would come out grey, and that key frame would look like a cut.
+  // Frames before the first key frame would come out gray, and that key frame would look like a cut.
   if (has_property(element, "output-corrupt"))
     g_object_set(element, "output-corrupt", FALSE, NULL);
   // It would otherwise start a thread for each core, and hold a frame in each.
@@ -47,47 +47,47 @@ static void link_video(G_GNUC_UNUSED GstElement *decoder, GstPad *pad, GstElemen
 static void count(guint64 *counter) { __atomic_fetch_add(counter, 1, __ATOMIC_RELAXED); }
 
 static GstPadProbeReturn count_arrival(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info, gpointer data) {
-  MgTally *tally = data;
-  __atomic_store_n(&tally->latest, GST_BUFFER_PTS(info->data), __ATOMIC_RELAXED);
-  count(&tally->arrived);
+  MgFrameCounts *counts = data;
+  __atomic_store_n(&counts->latest, GST_BUFFER_PTS(info->data), __ATOMIC_RELAXED);
+  count(&counts->arrived);
   return GST_PAD_PROBE_OK;
 }
 
 static GstPadProbeReturn count_result(G_GNUC_UNUSED GstPad *pad, G_GNUC_UNUSED GstPadProbeInfo *info,
                                       gpointer data) {
-  count(&((MgTally *)data)->processed);
+  count(&((MgFrameCounts *)data)->processed);
   return GST_PAD_PROBE_OK;
 }
 
-static void count_drop(G_GNUC_UNUSED GstElement *queue, MgTally *tally) { count(&tally->dropped); }
+static void count_drop(G_GNUC_UNUSED GstElement *queue, MgFrameCounts *counts) { count(&counts->dropped); }
 
-static void probe(GstElement *element, GstPadProbeCallback callback, MgTally *tally) {
+static void probe(GstElement *element, GstPadProbeCallback callback, MgFrameCounts *counts) {
   GstPad *pad = gst_element_get_static_pad(element, "sink");
-  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, callback, tally, NULL);
+  gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, callback, counts, NULL);
   gst_object_unref(pad);
 }
 
-MgTally *mg_live_attach(GstElement *decoder, GstStructure *settings, GstElement *first, GstElement *queue,
-                        GstElement *sink) {
+MgFrameCounts *mg_live_attach(GstElement *decoder, GstStructure *settings, GstElement *first,
+                              GstElement *queue, GstElement *sink) {
   g_object_set_data_full(G_OBJECT(decoder), "mg-settings", settings, (GDestroyNotify)gst_structure_free);
   g_signal_connect(decoder, "source-setup", G_CALLBACK(set_up_source), settings);
   g_signal_connect(decoder, "deep-element-added", G_CALLBACK(set_up_decoder), NULL);
   g_signal_connect(decoder, "pad-added", G_CALLBACK(link_video), first);
 
-  MgTally *tally = g_new0(MgTally, 1);
-  g_object_set_data_full(G_OBJECT(queue), "mg-tally", tally, g_free);
-  g_signal_connect(queue, "overrun", G_CALLBACK(count_drop), tally);
-  probe(queue, count_arrival, tally);
-  probe(sink, count_result, tally);
-  return tally;
+  MgFrameCounts *counts = g_new0(MgFrameCounts, 1);
+  g_object_set_data_full(G_OBJECT(queue), "mg-tally", counts, g_free);
+  g_signal_connect(queue, "overrun", G_CALLBACK(count_drop), counts);
+  probe(queue, count_arrival, counts);
+  probe(sink, count_result, counts);
+  return counts;
 }
 
-MgTally mg_live_read(MgTally *tally) {
-  MgTally now;
-  now.arrived = __atomic_load_n(&tally->arrived, __ATOMIC_RELAXED);
-  now.dropped = __atomic_load_n(&tally->dropped, __ATOMIC_RELAXED);
-  now.processed = __atomic_load_n(&tally->processed, __ATOMIC_RELAXED);
-  now.latest = __atomic_load_n(&tally->latest, __ATOMIC_RELAXED);
+MgFrameCounts mg_live_read(MgFrameCounts *counts) {
+  MgFrameCounts now;
+  now.arrived = __atomic_load_n(&counts->arrived, __ATOMIC_RELAXED);
+  now.dropped = __atomic_load_n(&counts->dropped, __ATOMIC_RELAXED);
+  now.processed = __atomic_load_n(&counts->processed, __ATOMIC_RELAXED);
+  now.latest = __atomic_load_n(&counts->latest, __ATOMIC_RELAXED);
   return now;
 }
 

@@ -40,11 +40,11 @@ type LiveOptions struct {
 type Live struct {
 	*pipeline
 	queue, sink, encoded *gst.Element
-	tally                *C.MgTally // queue owns it
+	counts               *C.MgFrameCounts // queue owns it
 }
 
-// Tally counts the frames of a Live.
-type Tally struct {
+// FrameCounts counts the frames of a Live.
+type FrameCounts struct {
 	Arrived, Dropped, Processed uint64
 	Latest                      time.Duration // the timestamp of the last to arrive; negative if it had none
 }
@@ -96,7 +96,7 @@ func (l *Live) build(options LiveOptions) error {
 		return err
 	}
 	l.queue, l.sink = c[1], c.last()
-	l.tally = C.mg_live_attach(native(decoder[0]), sourceSettings(options), native(c[0]), native(l.queue), native(l.sink))
+	l.counts = C.mg_live_attach(native(decoder[0]), sourceSettings(options), native(c[0]), native(l.queue), native(l.sink))
 	if !options.Encode {
 		return nil
 	}
@@ -135,11 +135,11 @@ func (l *Live) Poll(ctx context.Context) error {
 	return io.EOF
 }
 
-// Tally returns the counts so far.
-func (l *Live) Tally() Tally {
+// FrameCounts returns the counts so far.
+func (l *Live) FrameCounts() FrameCounts {
 	defer runtime.KeepAlive(l)
-	t := C.mg_live_read(l.tally)
-	return Tally{Arrived: uint64(t.arrived), Dropped: uint64(t.dropped), Processed: uint64(t.processed), Latest: time.Duration(t.latest)}
+	t := C.mg_live_read(l.counts)
+	return FrameCounts{Arrived: uint64(t.arrived), Dropped: uint64(t.dropped), Processed: uint64(t.processed), Latest: time.Duration(t.latest)}
 }
 
 // Snapshot returns the last frame out of the filters as a JPEG. Any goroutine may call it.

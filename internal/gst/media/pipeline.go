@@ -1,6 +1,6 @@
 // Package media builds and runs the GStreamer pipelines behind the tool: it
 // decodes a video, sends frames or pictures through elements, and encodes the
-// result. GStreamer must be initialised first.
+// result. GStreamer must be initialized first.
 //
 // Pipelines are made of element objects, never of launch syntax, so any path
 // is safe. No buffer is left to a finalizer, so memory stays flat. go-gst

@@ -100,7 +100,7 @@ func (p *pipeline) explain(r report) error {
 	case r.cause == causeUnknownType:
 		return p.errorf("%w", errUnknownType)
 	case r.cause == causeDamage && strings.HasPrefix(r.source, "y4mdec"):
-		return p.errorf("damaged, or a grey or deep Y4M, which GStreamer does not read; convert it to FFV1 in .mkv")
+		return p.errorf("damaged, or a gray or deep Y4M, which GStreamer does not read; convert it to FFV1 in .mkv")
 	case r.cause == causeDamage:
 		return p.errorf("damaged or cut short: %s", r.text)
 	}

@@ -32,9 +32,9 @@ func Transcode(ctx context.Context, input, output string, filter Element, observ
 	return transcodeFile(ctx, input, output, Branch{Elements: []Element{filter}}, observer)
 }
 
-// TranscodeInColour is Transcode for a filter that draws in colour, even on grey video.
-func TranscodeInColour(ctx context.Context, input, output string, filter Element, observer Observer) error {
-	return transcodeFile(ctx, input, output, Branch{Elements: []Element{filter}, Colour: true}, observer)
+// TranscodeInColor is Transcode for a filter that draws in color, even on gray video.
+func TranscodeInColor(ctx context.Context, input, output string, filter Element, observer Observer) error {
+	return transcodeFile(ctx, input, output, Branch{Elements: []Element{filter}, Color: true}, observer)
 }
 
 func transcodeFile(ctx context.Context, input, output string, branch Branch, observer Observer) error {

@@ -40,7 +40,7 @@ type legalRange struct {
 	bytes     bool // they fit in 8 bits
 }
 
-// legalCodes leaves out the codes at both ends of YUV's scale, which SDI reserves for synchronisation.
+// legalCodes leaves out the codes at both ends of YUV's scale, which SDI reserves for synchronization.
 func legalCodes(format *compute.Format) legalRange {
 	bytes := format.Bits == 8 && format.Model != compute.RGB
 	if format.Model != compute.YUV {

@@ -55,8 +55,8 @@ func New(device compute.Device, format *compute.Format, size compute.Size) (*Den
 // Close releases the denoiser's memory.
 func (d *Denoiser) Close() { d.arena.Release() }
 
-// Forget makes the next frame the first of a stream.
-func (d *Denoiser) Forget() {
+// Reset makes the next frame the first of a stream.
+func (d *Denoiser) Reset() {
 	for _, fields := range d.fields {
 		for i := range fields {
 			fields[i].reset()
@@ -75,7 +75,7 @@ func (d *Denoiser) Process(out, in *compute.Frame, s Settings) error {
 		}
 	}
 	if s.Strength == 0 || !s.Temporal {
-		d.Forget()
+		d.Reset()
 	}
 	if s.Strength > 0 {
 		if err := d.denoiseFrame(out, in, s); err != nil {

@@ -42,8 +42,8 @@ func withSigma(sigma float64) Settings {
 	return s
 }
 
-func denoiseGrey(r *ct.Rig, format string, g grid.Grid, s Settings) grid.Grid {
-	in := r.Grey(format, g)
+func denoiseGray(r *ct.Rig, format string, g grid.Grid, s Settings) grid.Grid {
+	in := r.Gray(format, g)
 	return r.Read(newStream(r, in).push(in, s).Color(0))
 }
 
@@ -157,7 +157,7 @@ func TestTenBitRampKeepsItsLevels(t *testing.T) {
 func TestNothingWrapsAroundTheBorder(t *testing.T) {
 	r := ct.New(t)
 	edge := grid.Tabulate(ct.Size(64, 64), func(x, _ int) float64 { return float64(255 * (x / 63)) })
-	denoiseGrey(r, "GRAY8", edge, withSigma(25)).Each(func(x, y int, value float64) {
+	denoiseGray(r, "GRAY8", edge, withSigma(25)).Each(func(x, y int, value float64) {
 		if x < 8 && value != 0 {
 			t.Fatalf("(%d, %d) is %g", x, y, value)
 		}
@@ -167,7 +167,7 @@ func TestNothingWrapsAroundTheBorder(t *testing.T) {
 func TestDarksStayDark(t *testing.T) {
 	r := ct.New(t)
 	darks := grid.Tabulate(ct.Size(64, 64), func(x, y int) float64 { return float64((x*7 + y*y*3) % 16) })
-	if brightest := slices.Max(denoiseGrey(r, "GRAY8", darks, withSigma(25)).Values); brightest > 15 {
+	if brightest := slices.Max(denoiseGray(r, "GRAY8", darks, withSigma(25)).Values); brightest > 15 {
 		t.Errorf("luma from 0 to 15 became %g", brightest)
 	}
 }
@@ -210,7 +210,7 @@ func TestNeutralChromaDoesNotDrift(t *testing.T) {
 func TestTwelveBitsInSixteen(t *testing.T) {
 	r, clean := ct.New(t), ct.Shapes(ct.Size(200, 160))
 	psnr := func(gain float64) float64 {
-		out := denoiseGrey(r, "GRAY16_LE", ct.Scaled(ct.Noisy(clean, 8, 1), gain), spatial())
+		out := denoiseGray(r, "GRAY16_LE", ct.Scaled(ct.Noisy(clean, 8, 1), gain), spatial())
 		return ct.PSNR(ct.Scaled(out, 1/gain), clean)
 	}
 	if full, part := psnr(257), psnr(16); math.Abs(full-part) > 0.05 || full < 36 {
@@ -220,7 +220,7 @@ func TestTwelveBitsInSixteen(t *testing.T) {
 
 func TestEstimateIgnoresBarsAndClipping(t *testing.T) {
 	r := ct.New(t)
-	in := r.Grey("GRAY8", ct.Noisy(ct.Shapes(ct.Size(320, 240)), 20, 1).Map(func(x, y int, value float64) float64 {
+	in := r.Gray("GRAY8", ct.Noisy(ct.Shapes(ct.Size(320, 240)), 20, 1).Map(func(x, y int, value float64) float64 {
 		switch {
 		case y < 40:
 			return 16
@@ -244,7 +244,7 @@ func TestCleanGraphicsPassUnchanged(t *testing.T) {
 		}
 		return 16
 	})
-	if rms := ct.RMS(denoiseGrey(r, "GRAY8", text, spatial()), text); rms != 0 {
+	if rms := ct.RMS(denoiseGray(r, "GRAY8", text, spatial()), text); rms != 0 {
 		t.Errorf("changed by %g", rms)
 	}
 }
@@ -266,8 +266,8 @@ func TestStillsPassTunedTV(t *testing.T) {
 	for sigma, bar := range map[float64]float64{0: 45, 10: 33.4, 25: 28.55} {
 		mean := 0.0
 		for i, path := range paths {
-			clean := ct.LoadGrey(t, path)
-			mean += ct.PSNR(denoiseGrey(r, "GRAY8", ct.Noisy(clean, sigma, i), spatial()), clean) / float64(len(paths))
+			clean := ct.LoadGray(t, path)
+			mean += ct.PSNR(denoiseGray(r, "GRAY8", ct.Noisy(clean, sigma, i), spatial()), clean) / float64(len(paths))
 		}
 		if t.Logf("sigma %g: %.2f dB", sigma, mean); mean < bar {
 			t.Errorf("want at least %g dB", bar)

@@ -16,18 +16,18 @@ type estimator struct {
 // for nothing.
 func (d *Denoiser) estimate(f *field, s Settings, restart bool) {
 	e := &d.estimator
-	if full := d.usedScale(f.luma().survey.blocks); !f.hasTwins || full > f.fullScale {
+	if full := d.usedScale(f.luma().blockStats.blocks); !f.hasTwins || full > f.fullScale {
 		f.fullScale, restart = full, true
 	}
 	e.fullScale, e.unit = f.fullScale, f.fullScale/255
 	var evidence pictureEvidence
 	for c := range f.active {
 		luma, hasTwins := c.component == 0, c.history.frames > 0
-		blocks := blockSet(c.survey.blocks).withoutBlank()
+		blocks := blockSet(c.blockStats.blocks).withoutBlank()
 		c.globalChange = ramp(unexplained(blocks, &c.noise.noise, f.fullScale), 0.2, 0.32)
 		fresh, known := newNoise(bands{}, uniform), true
 		switch {
-		case len(blocks) < max(minBlocks, len(c.survey.blocks)/20): // too small or too blank
+		case len(blocks) < max(minBlocks, len(c.blockStats.blocks)/20): // too small or too blank
 		case s.Model == Speckle:
 			fresh = e.speckleNoise(blocks, luma)
 		case s.Model == Poisson && luma:
@@ -38,7 +38,7 @@ func (d *Denoiser) estimate(f *field, s Settings, restart bool) {
 		case s.Model != Auto:
 			fresh = e.gaussianNoise(blocks)
 		case luma:
-			fresh, evidence = e.fromPicture(blocks, blockSet(f.halfSurvey.blocks).withoutBlank())
+			fresh, evidence = e.fromPicture(blocks, blockSet(f.halfStats.blocks).withoutBlank())
 		default:
 			fresh = e.chromaFromPicture(blocks, evidence, d.format.Colors[c.component].SubX)
 		}

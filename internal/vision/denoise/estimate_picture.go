@@ -53,7 +53,7 @@ func (e *estimator) gap(typical, quiet float64) float64 {
 
 // whiteVariance is the high band of the quietest blocks, which is the noise if that is white.
 func (e *estimator) whiteVariance(blocks blockSet) float64 {
-	return e.lowest(blocks, 0.25, detail).mean(func(b *compute.Block) float64 { return ownPower(b)[highBand] })
+	return e.lowest(blocks, 0.25, detail).mean(func(b *compute.BlockStats) float64 { return ownPower(b)[highBand] })
 }
 
 // evenPart lowers the variance of white noise that is faint beside the picture's texture. Little is gained
@@ -90,7 +90,7 @@ func (e *estimator) pictureLevels(blocks blockSet, graininess float64) (levels l
 }
 
 // chromaFromPicture estimates the noise of a chroma plane that was halved that many times. Its grain is
-// blotches of many pixels, which a single picture cannot show apart from its colours, so it follows the luma's.
+// blotches of many pixels, which a single picture cannot show apart from its colors, so it follows the luma's.
 func (e *estimator) chromaFromPicture(blocks blockSet, luma pictureEvidence, halvings int) noise {
 	floor := square(luma.whiteness) * e.evenPart(luma.flattening*e.whiteVariance(blocks), luma.unevenness)
 	n := newNoise(white(floor), uniform)

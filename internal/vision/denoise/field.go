@@ -9,8 +9,8 @@ type field struct {
 	channels [3]channel
 
 	half         compute.Plane    // of the frame's luma
-	halfSurvey   survey           // of that
-	shading      [2]compute.Plane // the level function at each cell of the luma, and of subsampled chroma
+	halfStats    measuredPlane    // of that
+	noiseLevels  [2]compute.Plane // the level function at each cell of the luma, and of subsampled chroma
 	fullScale    float64          // of the luma, as far as the pictures use it
 	hasTwins     bool             // this frame's blocks were compared with the last frame's
 	motionSolver motionSolver
@@ -22,10 +22,10 @@ type channel struct {
 
 	// Of the frame in progress.
 	in, before, out compute.Plane // before is the last frame's in, or absent
-	shading         compute.Plane // absent if the noise is the same at any brightness
+	noiseLevels     compute.Plane // absent if the noise is the same at any brightness
 	strength        float64
 
-	survey       survey
+	blockStats   measuredPlane
 	noise        tracker
 	globalChange float64 // see compute.Accumulation
 	history      history
@@ -55,17 +55,17 @@ const lumaBlocks, otherBlocks = 1500, 400
 func (d *Denoiser) measure(f *field, s Settings) {
 	f.hasTwins = f.luma().history.frames > 0
 	for c := range f.active {
-		job, blocks := compute.BlockSurvey{In: c.in}, otherBlocks
+		job, blocks := compute.BlockMeasurement{In: c.in}, otherBlocks
 		if c.history.frames > 0 {
 			job.Before, job.Motion = c.before, f.motionSolver.vectorsOf(c)
 		}
 		if c.component == 0 {
 			blocks = lumaBlocks
 		}
-		c.survey.measure(d, job, blocks)
+		c.blockStats.measure(d, job, blocks)
 	}
 	if !f.hasTwins && s.Model == Auto && s.Sigma < 0 {
-		f.halfSurvey.measure(d, compute.BlockSurvey{In: f.half}, otherBlocks)
+		f.halfStats.measure(d, compute.BlockMeasurement{In: f.half}, otherBlocks)
 	}
 }
 
@@ -76,34 +76,34 @@ func (f *field) isCut() bool {
 		return false
 	}
 	luma := f.luma()
-	luma.survey.blocks = blockSet(luma.survey.blocks).withoutBlank()
-	return len(luma.survey.blocks) < minBlocks || unexplained(luma.survey.blocks, &luma.noise.noise, f.fullScale) > 0.5
+	luma.blockStats.blocks = blockSet(luma.blockStats.blocks).withoutBlank()
+	return len(luma.blockStats.blocks) < minBlocks || unexplained(luma.blockStats.blocks, &luma.noise.noise, f.fullScale) > 0.5
 }
 
 // mapNoise issues the work that finds the variance of each cell from the brightness of the luma there.
 func (d *Denoiser) mapNoise(f *field) {
 	luma := f.luma()
 	for c := range f.active {
-		c.shading = compute.Plane{}
+		c.noiseLevels = compute.Plane{}
 	}
 	if luma.noise.levels == uniform {
 		return
 	}
 	cells, chromaCells := luma.in.Size().Cells(), f.channels[1].in.Size().Cells()
 	level := d.filter.scratch(&d.filter.quarter, 2, cells)
-	if d.arena.Need(&f.shading[0], cells); chromaCells != cells && chromaCells.Area() > 0 {
-		d.arena.Need(&f.shading[1], chromaCells)
+	if d.arena.Need(&f.noiseLevels[0], cells); chromaCells != cells && chromaCells.Area() > 0 {
+		d.arena.Need(&f.noiseLevels[1], chromaCells)
 	}
 	if d.arena.Err() != nil {
 		return
 	}
 	halve(d.device, level, f.half)
-	d.device.MapNoise(compute.NoiseMap{Out: f.shading[0], Level: level, Curve: luma.noise.levels, FullScale: float32(f.fullScale)})
-	chroma := f.shading[0]
-	if !f.shading[1].Absent() {
+	d.device.MapNoise(compute.NoiseMap{Out: f.noiseLevels[0], Level: level, Curve: luma.noise.levels, FullScale: float32(f.fullScale)})
+	chroma := f.noiseLevels[0]
+	if !f.noiseLevels[1].Absent() {
 		across, down := d.subsampling()
-		chroma = f.shading[1]
-		d.resample(chroma, f.shading[0], across, down, 1)
+		chroma = f.noiseLevels[1]
+		d.resample(chroma, f.noiseLevels[0], across, down, 1)
 	}
-	luma.shading, f.channels[1].shading, f.channels[2].shading = f.shading[0], chroma, chroma
+	luma.noiseLevels, f.channels[1].noiseLevels, f.channels[2].noiseLevels = f.noiseLevels[0], chroma, chroma
 }

@@ -96,7 +96,7 @@ func (f *filter) apply(out compute.Plane, in filterInput, s Settings) (err error
 			return err
 		}
 	}
-	piloted := s.piloted() && (in.luma || s.Preset == Best || in.noise.graininess() < 0.5) // blotches of colour gain nothing
+	piloted := s.piloted() && (in.luma || s.Preset == Best || in.noise.graininess() < 0.5) // blotches of color gain nothing
 	if !piloted {
 		low, high = lowThreshold*low, highThreshold*high
 	}

@@ -37,7 +37,7 @@ func (d *Denoiser) accumulate(f *field, c *channel) error {
 	// Real noise is uneven, and comes in bursts as at a codec's key frames. Neither must pass for motion.
 	expected := min(max(c.noise.recent[0].variance(), variance), 2*variance) * math.Exp(c.noise.spread)
 	job := compute.Accumulation{
-		F: c.in, Mean: h.mean[1], Count: h.count[1], Shading: c.shading,
+		F: c.in, Mean: h.mean[1], Count: h.count[1], NoiseLevels: c.noiseLevels,
 		OutMean: h.mean[0], OutHalf: h.half, OutCount: h.count[0], OutVariance: h.variance,
 		Gain: 1, Low: d.legal.low, High: d.legal.high, MaxFrames: 1,
 		Variance:     float32(max(expected*max(c.strength, 1), 1e-4)),
@@ -61,7 +61,7 @@ func (d *Denoiser) accumulate(f *field, c *channel) error {
 
 // filterInput returns the channel's mean if it has one, or else its frame.
 func (c *channel) filterInput() filterInput {
-	in := filterInput{plane: c.in, variance: c.shading, noise: &c.noise.noise, strength: c.strength, luma: c.component == 0}
+	in := filterInput{plane: c.in, variance: c.noiseLevels, noise: &c.noise.noise, strength: c.strength, luma: c.component == 0}
 	if h := &c.history; h.frames > 0 {
 		in.plane, in.half, in.variance, in.averaged = h.mean[0], h.half, h.variance, h.frames > 1
 	}
@@ -84,7 +84,7 @@ func (d *Denoiser) lastComponents(in *compute.Frame) ([3]compute.Plane, error) {
 		last.frame, last.deviceChanged = d.arena.Frame(d.format, d.size), d.arena.Bytes(4)
 	}
 	if in.Fields() != last.fields {
-		d.Forget()
+		d.Reset()
 		last.fields = in.Fields()
 	}
 	if d.format.Model != compute.RGB {

@@ -32,7 +32,7 @@ func (d *Denoiser) solveMotion(f *field, s Settings) error {
 		}
 	}
 	if luma.history.frames == 1 {
-		m.solver.Forget()
+		m.solver.Reset()
 	}
 	plan := s.flowPlan(size)
 	if err := m.frame.Build(f.half, float32(d.fullScale), plan.Finest); err != nil {

@@ -14,7 +14,7 @@ func ramp(value, from, to float64) float64 { return min(max((value-from)/(to-fro
 
 func square(x float64) float64 { return x * x }
 
-// bands are the mean powers in the bands of a compute.Block.
+// bands are the mean powers in the bands of a compute.BlockStats.
 type bands [3]float64
 
 const (

@@ -20,7 +20,7 @@ func TestSplitAndRemovedShowWhatIsDone(t *testing.T) {
 		video, split, removed := view(Video), view(Split), view(Removed)
 		full := float64(format.Max())
 		for i, component := range format.Colors {
-			rough, clean, halves, grey := r.Read(in.Color(i)), r.Read(video.Color(i)), r.Read(split.Color(i)), r.Read(removed.Color(i))
+			rough, clean, halves, gray := r.Read(in.Color(i)), r.Read(video.Color(i)), r.Read(split.Color(i)), r.Read(removed.Color(i))
 			rough.Each(func(x, y int, value float64) {
 				want := clean.At(x, y)
 				if x<<component.SubX < 35 {
@@ -30,8 +30,8 @@ func TestSplitAndRemovedShowWhatIsDone(t *testing.T) {
 					t.Fatalf("%s: split has %g at (%d, %d) of component %d, want %g", format.Name, halves.At(x, y), x, y, i, want)
 				}
 				want = min(max((full+1)/2+removedGain*(value-clean.At(x, y)), 0), full)
-				if math.Abs(grey.At(x, y)-want) > full/250 || value == clean.At(x, y) && grey.At(x, y) != want {
-					t.Fatalf("%s: removed has %g at (%d, %d) of component %d, want %g", format.Name, grey.At(x, y), x, y, i, want)
+				if math.Abs(gray.At(x, y)-want) > full/250 || value == clean.At(x, y) && gray.At(x, y) != want {
+					t.Fatalf("%s: removed has %g at (%d, %d) of component %d, want %g", format.Name, gray.At(x, y), x, y, i, want)
 				}
 			})
 		}

@@ -11,7 +11,7 @@ import (
 type ranker struct{ values []float32 }
 
 // quantile returns the value that has that share of the blocks below it, or 0 if there are none.
-func (r *ranker) quantile(s blockSet, share float64, of func(*compute.Block) float64) float64 {
+func (r *ranker) quantile(s blockSet, share float64, of func(*compute.BlockStats) float64) float64 {
 	if len(s) == 0 {
 		return 0
 	}
@@ -23,7 +23,7 @@ func (r *ranker) quantile(s blockSet, share float64, of func(*compute.Block) flo
 }
 
 // lowest moves that share of the blocks to the front, those with the least of something, and returns them.
-func (r *ranker) lowest(s blockSet, share float64, of func(*compute.Block) float64) blockSet {
+func (r *ranker) lowest(s blockSet, share float64, of func(*compute.BlockStats) float64) blockSet {
 	limit, front := float32(r.quantile(s, share, of)), 0
 	count := int(math.Ceil(share * float64(len(s))))
 	for _, ties := range [...]bool{false, true} {
@@ -61,7 +61,7 @@ var (
 
 // power returns the power in one band of the noise that would have the blocks' percentile.
 func (r *ranker) power(s blockSet, p percentile, band int) float64 {
-	return r.quantile(s, p.share, func(b *compute.Block) float64 { return float64(b.Power[band] + b.Change[band]/2) })/p.noise[band] + tiny
+	return r.quantile(s, p.share, func(b *compute.BlockStats) float64 { return float64(b.Power[band] + b.Change[band]/2) })/p.noise[band] + tiny
 }
 
 func (r *ranker) powers(s blockSet, p percentile) bands {

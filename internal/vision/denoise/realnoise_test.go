@@ -46,7 +46,7 @@ func TestGrainIsRemovedFromOnePicture(t *testing.T) {
 	for preset, want := range []float64{Fast: 4, Balanced: 4.5, Best: 4.8} {
 		r, settings := ct.New(t), spatial()
 		settings.Preset = Preset(preset)
-		in := r.Grey("GRAY8", rough)
+		in := r.Gray("GRAY8", rough)
 		s := newStream(r, in)
 		gain := ct.PSNR(r.Read(s.push(in, settings).Color(0)), clean) - ct.PSNR(rough, clean)
 		if e := s.Estimate(); gain < want || math.Abs(e.Luma/7-1) > 0.25 || e.Low < 2*e.High {
@@ -55,7 +55,7 @@ func TestGrainIsRemovedFromOnePicture(t *testing.T) {
 	}
 }
 
-func TestColourBlotchesAreRemoved(t *testing.T) {
+func TestColorBlotchesAreRemoved(t *testing.T) {
 	for _, format := range []string{"I420", "Y444"} {
 		r := ct.New(t)
 		in := r.Frame(format, photoSize, func(component int, size compute.Size) grid.Grid {
@@ -75,7 +75,7 @@ func TestColourBlotchesAreRemoved(t *testing.T) {
 func TestEvenTextureIsNotTakenForGrain(t *testing.T) {
 	for contrast, want := range map[float64]float64{1: 44, 0.3: 40} {
 		clean := gravel(photoSize, contrast, 0)
-		if psnr := ct.PSNR(denoiseGrey(ct.New(t), "GRAY8", clean, spatial()), clean); psnr < want {
+		if psnr := ct.PSNR(denoiseGray(ct.New(t), "GRAY8", clean, spatial()), clean); psnr < want {
 			t.Errorf("a picture at a contrast of %g comes out at %.1f dB", contrast, psnr)
 		}
 		pan := film(5, func(n int) grid.Grid { return gravel(photoSize, contrast, 1.5*float64(n)) })
@@ -139,9 +139,9 @@ func TestVideoShowsHowNoiseFollowsTheBrightness(t *testing.T) {
 		"falling": func(level float64) float64 { return 10 - level/30 },
 	} {
 		r := ct.New(t)
-		s := newStream(r, r.Grey("GRAY8", clean))
+		s := newStream(r, r.Gray("GRAY8", clean))
 		for n := range 12 {
-			s.push(r.Grey("GRAY8", grainy(clean, n, sigma)), Defaults())
+			s.push(r.Gray("GRAY8", grainy(clean, n, sigma)), Defaults())
 		}
 		if e := s.Estimate(); math.Abs(e.Dark/sigma(32)-1) > 0.2 || math.Abs(e.Bright/sigma(191)-1) > 0.2 {
 			t.Errorf("%s from %.1f to %.1f: %+.1f", name, sigma(32), sigma(191), e)
@@ -232,17 +232,17 @@ func TestAGivenSigmaIsWhiteNoise(t *testing.T) {
 	rough := grainy(softShapes(photoSize), 1, even(7))
 	auto, gaussian := withSigma(6), withSigma(6)
 	gaussian.Model = Gaussian
-	if rms := ct.RMS(denoiseGrey(ct.New(t), "GRAY8", rough, auto), denoiseGrey(ct.New(t), "GRAY8", rough, gaussian)); rms != 0 {
+	if rms := ct.RMS(denoiseGray(ct.New(t), "GRAY8", rough, auto), denoiseGray(ct.New(t), "GRAY8", rough, gaussian)); rms != 0 {
 		t.Errorf("auto and gaussian differ by %g", rms)
 	}
 }
 
 func TestPublicRealNoiseIsRemoved(t *testing.T) {
-	for name, bar := range map[string]float64{"cc": 38.9, "confocal": 38.7, "night": 27.6} { // cc in grey
+	for name, bar := range map[string]float64{"cc": 38.9, "confocal": 38.7, "night": 27.6} { // cc in gray
 		paths, mean := ct.Data(t, "realnoise/"+name+"/*.noisy.png"), 0.0
 		for _, path := range paths {
-			clean := ct.LoadGrey(t, strings.Replace(path, ".noisy.", ".clean.", 1))
-			mean += ct.PSNR(denoiseGrey(ct.New(t), "GRAY8", ct.LoadGrey(t, path), Defaults()), clean) / float64(len(paths))
+			clean := ct.LoadGray(t, strings.Replace(path, ".noisy.", ".clean.", 1))
+			mean += ct.PSNR(denoiseGray(ct.New(t), "GRAY8", ct.LoadGray(t, path), Defaults()), clean) / float64(len(paths))
 		}
 		if t.Logf("%s: %.2f dB", name, mean); mean < bar {
 			t.Errorf("want at least %g dB", bar)

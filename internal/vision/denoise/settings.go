@@ -35,13 +35,13 @@ type Output int
 const (
 	Video   Output = iota
 	Split          // the left half as it came
-	Removed        // what was taken out, enlarged about middle grey
+	Removed        // what was taken out, enlarged about middle gray
 )
 
 // Settings say how to denoise a frame. They may change from one frame to the next.
 type Settings struct {
 	Strength       float64 // multiple of the noise to remove; 0 changes nothing
-	ChromaStrength float64 // further multiple for the colour components
+	ChromaStrength float64 // further multiple for the color components
 	Sigma          float64 // in 1/255 of full scale; negative estimates it
 	Model          Model
 	Output         Output

@@ -13,7 +13,7 @@ const (
 	frozenOmega = 1.3 // of the lexicographic smoothers on the finest grid
 )
 
-// solver minimises the ROF energy of one plane at a time; it is a multigrid.Problem.
+// solver minimizes the ROF energy of one plane at a time; it is a multigrid.Problem.
 //
 // Only the finest grid is nonlinear. The coarse ones inherit its diffusivities, because diffusivities
 // taken from a coarse picture stall the cycle at high strength. With a linear coarse operator the

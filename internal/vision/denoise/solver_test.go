@@ -15,7 +15,7 @@ var smoothers = map[string]compute.Smoother{
 	"sliding-window": compute.SlidingWindow, "tiled-window": compute.TiledWindow, "asynchronous": compute.Asynchronous,
 }
 
-// experiment is one ROF problem with noise of deviation 25.
+// experiment is one ROF problem with noise of standard deviation 25.
 type experiment struct {
 	*ct.Rig
 	oracle.TV

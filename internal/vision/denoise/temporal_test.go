@@ -12,12 +12,12 @@ import (
 
 var clipSize = ct.Size(192, 144)
 
-// play denoises grey pictures, and returns each result and each estimate of sigma.
+// play denoises gray pictures, and returns each result and each estimate of sigma.
 func play(t *testing.T, s Settings, pictures []grid.Grid) (out []grid.Grid, sigmas []float64) {
 	r := ct.New(t)
-	stream := newStream(r, r.Grey("GRAY8", pictures[0]))
+	stream := newStream(r, r.Gray("GRAY8", pictures[0]))
 	for _, picture := range pictures {
-		out = append(out, r.Read(stream.push(r.Grey("GRAY8", picture), s).Color(0)))
+		out = append(out, r.Read(stream.push(r.Gray("GRAY8", picture), s).Color(0)))
 		sigmas = append(sigmas, stream.Estimate().Luma)
 	}
 	return out, sigmas
@@ -147,7 +147,7 @@ func TestACutIsAFreshStartAndARepeatCountsOnce(t *testing.T) {
 
 func TestNewSettingsApplyToAHeldFrame(t *testing.T) {
 	r := ct.New(t)
-	in := r.Grey("GRAY8", ct.Noisy(ct.Shapes(clipSize), 10, 1))
+	in := r.Gray("GRAY8", ct.Noisy(ct.Shapes(clipSize), 10, 1))
 	s, settings := newStream(r, in), Defaults()
 	for _, c := range [][2]float64{{-1, 10}, {25, 25}, {25, 25}, {-1, 10}} {
 		settings.Sigma = c[0]
@@ -157,7 +157,7 @@ func TestNewSettingsApplyToAHeldFrame(t *testing.T) {
 	}
 }
 
-// grain returns noise of deviation 1 that was made at half the size and scaled up.
+// grain returns noise of standard deviation 1 that was made at half the size and scaled up.
 func grain(size compute.Size, seed int) grid.Grid {
 	small := ct.Noisy(ct.Flat(size.Half(), 0), 1.6, seed)
 	return grid.Tabulate(size, func(x, y int) float64 { return small.Bilinear(float64(x)/2-0.25, float64(y)/2-0.25) })
@@ -191,9 +191,9 @@ func TestEachModelSuitsItsNoise(t *testing.T) {
 		for format, gain := range map[string]float64{"GRAY8": 1, "GRAY16_LE": 16} {
 			psnr := func(s Settings, frames int) (psnr, sigma float64) {
 				r := ct.New(t)
-				stream := newStream(r, r.Grey(format, clean))
+				stream := newStream(r, r.Gray(format, clean))
 				for n := range frames {
-					stream.push(r.Grey(format, noise(n).Map(func(x, y int, noise float64) float64 {
+					stream.push(r.Gray(format, noise(n).Map(func(x, y int, noise float64) float64 {
 						return gain * (clean.At(x, y) + math.Sqrt(clean.At(x, y))*noise)
 					})), s)
 				}
@@ -229,7 +229,7 @@ func TestModelsLeaveBlankAndTinyPicturesAlone(t *testing.T) {
 func TestClipsBeatEveryTunedPeer(t *testing.T) {
 	for name, bars := range map[string]map[float64]float64{"foreman": {10: 35.25, 25: 30.6}, "walk": {10: 33.45, 25: 28.6}} {
 		paths := ct.Data(t, "clips/"+name+"/*.png")
-		clean := film(10, func(n int) grid.Grid { return ct.LoadGrey(t, paths[n]) })
+		clean := film(10, func(n int) grid.Grid { return ct.LoadGray(t, paths[n]) })
 		for sigma, bar := range bars {
 			out, _ := play(t, Defaults(), noisy(clean, sigma))
 			mean := 0.0

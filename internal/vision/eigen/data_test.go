@@ -35,7 +35,7 @@ func faceTrial(t *testing.T, o Options, first, people, firstShot int) (nearest, 
 	m := matcher(r, model)
 	for p := first; p < first+40; p++ {
 		for shot := firstShot; shot < firstShot+10; shot++ {
-			got, known := match(r, m, r.Grey("GRAY8", face(t, p%40, shot%10)), compute.Colorimetry{}), p < first+people
+			got, known := match(r, m, r.Gray("GRAY8", face(t, p%40, shot%10)), compute.Colorimetry{}), p < first+people
 			if !known && got.Label == "" {
 				refused++
 			}
@@ -51,7 +51,7 @@ func faceTrial(t *testing.T, o Options, first, people, firstShot int) (nearest, 
 
 func TestFaces(t *testing.T) {
 	if nearest, _, _ := faceTrial(t, DefaultOptions(), 0, 40, 0); nearest < 177 {
-		t.Errorf("%d of 200 were recognised; OpenCV's eigenfaces get 177", nearest)
+		t.Errorf("%d of 200 were recognized; OpenCV's eigenfaces get 177", nearest)
 	}
 	if _, accepted, refused := faceTrial(t, DefaultOptions(), 0, 30, 0); accepted < 98 || refused < 85 {
 		t.Errorf("%d of 150 known faces were accepted, and %d of 100 strangers refused", accepted, refused)

@@ -23,7 +23,7 @@ func train(r *ct.Rig, o Options, labels ...lesson) (*Model, Report) {
 	defer trainer.Close()
 	for _, l := range labels {
 		for i, picture := range l.pictures {
-			r.Must(trainer.Add(l.name, fmt.Sprint("view ", i), r.Grey("GRAY8", picture), compute.Colorimetry{}))
+			r.Must(trainer.Add(l.name, fmt.Sprint("view ", i), r.Gray("GRAY8", picture), compute.Colorimetry{}))
 		}
 	}
 	model, report, err := trainer.Finish()
@@ -40,7 +40,7 @@ func matcher(r *ct.Rig, model *Model) *Matcher {
 }
 
 func match(r *ct.Rig, m *Matcher, frame *compute.Frame, colors compute.Colorimetry) (out Result) {
-	r.Must(m.Issue(frame, colors, []area.Rect{m.Model().Region}))
+	r.Must(m.Process(frame, colors, []area.Rect{m.Model().Region}))
 	r.Must(r.Device.Wait())
 	m.Result(0, -1, &out)
 	return out
@@ -57,7 +57,7 @@ func studio() []lesson {
 		{"één", []grid.Grid{scene(2, 0)}},
 		{"twins", []grid.Grid{scene(3, 0), scene(3, 0), scene(3, 0)}},
 		{"black", []grid.Grid{ct.Flat(frameSize, 0)}},
-		{"grey", []grid.Grid{ct.Flat(frameSize, 128), ct.Flat(frameSize, 128)}},
+		{"gray", []grid.Grid{ct.Flat(frameSize, 128), ct.Flat(frameSize, 128)}},
 	}
 }
 
@@ -76,13 +76,13 @@ func TestKnownAndUnknownPictures(t *testing.T) {
 		"dimmed and noisy":  {ct.Noisy(ct.Scaled(scene(2, 0), 0.5), 6, 1), "één", "view 0"},
 		"a duplicate":       {scene(3, 0.3), "twins", "view 0"},
 		"noisy black":       {ct.Noisy(ct.Flat(frameSize, 2), 3, 1), "black", "view 0"},
-		"grey":              {ct.Flat(frameSize, 125), "grey", "view 0"},
-		"dark grey":         {ct.Flat(frameSize, 50), "", ""},
+		"gray":              {ct.Flat(frameSize, 125), "gray", "view 0"},
+		"dark gray":         {ct.Flat(frameSize, 50), "", ""},
 		"white":             {ct.Flat(frameSize, 255), "", ""},
 		"a stranger":        {scene(4, 0), "", ""},
 		"noise":             {ct.Noisy(ct.Flat(frameSize, 128), 70, 1), "", ""},
 	} {
-		got := match(r, m, r.Grey("GRAY8", c.picture), compute.Colorimetry{})
+		got := match(r, m, r.Gray("GRAY8", c.picture), compute.Colorimetry{})
 		if got.Label != c.label || c.label != "" && got.View != c.view || !(got.Error > 0 && got.Margin > 0) {
 			t.Errorf("%s: got %+v", name, got)
 		}
@@ -94,7 +94,7 @@ func TestOneLabel(t *testing.T) {
 		r := ct.New(t)
 		model, _ := train(r, DefaultOptions(), l)
 		m := matcher(r, model)
-		own, other := match(r, m, r.Grey("GRAY8", l.pictures[0]), compute.Colorimetry{}), match(r, m, r.Grey("GRAY8", scene(9, 0)), compute.Colorimetry{})
+		own, other := match(r, m, r.Gray("GRAY8", l.pictures[0]), compute.Colorimetry{}), match(r, m, r.Gray("GRAY8", scene(9, 0)), compute.Colorimetry{})
 		if own.Label != l.name || own.Error > 1e-3 || own.Margin <= 0 || other.Label != "" || other.Nearest != l.name || other.Error < 0.5 {
 			t.Errorf("%s: its own picture gives %+v, and another %+v", l.name, own, other)
 		}
@@ -108,7 +108,7 @@ func TestErrorIsThatOfTheReconstruction(t *testing.T) {
 		return ct.Panned(1, size, dx, 0).Map(func(_, _ int, value float64) float64 { return math.Round(value) })
 	}
 	model, _ := train(r, Options{size, 2, area.Whole}, lesson{"pan", []grid.Grid{small(0), small(1), small(2), small(3)}})
-	got, l := match(r, matcher(r, model), r.Grey("GRAY8", small(7)), compute.Colorimetry{}), &model.Labels[0]
+	got, l := match(r, matcher(r, model), r.Gray("GRAY8", small(7)), compute.Colorimetry{}), &model.Labels[0]
 	probe := make([]int16, size.Area())
 	for i, value := range small(7).Values {
 		probe[i] = int16(value * codesPerStep)
@@ -133,7 +133,7 @@ func TestOnePictureInEveryFormatRangeAndMatrix(t *testing.T) {
 	paint := func(format *compute.Format, size compute.Size, colors compute.Colorimetry) *compute.Frame {
 		return r.Frame(format.Name, size, func(i int, size compute.Size) grid.Grid {
 			m := colors.FromRGB(format)[i]
-			return grid.Tabulate(size, func(x, _ int) float64 { // colour bars
+			return grid.Tabulate(size, func(x, _ int) float64 { // color bars
 				bar := 8 * x / size.Width
 				return 0.75*float64(m[0]*float32(bar>>1&1)+m[1]*float32(bar>>2)+m[2]*float32(bar&1)) + float64(m[3])
 			})
@@ -149,7 +149,7 @@ func TestOnePictureInEveryFormatRangeAndMatrix(t *testing.T) {
 	m := matcher(r, model)
 	for _, format := range compute.Formats {
 		for _, colors := range []compute.Colorimetry{{}, {Kr: 0.2126, Kb: 0.0722}, {Kr: 0.2627, Kb: 0.0593, FullRange: true}} {
-			if format.Model == compute.Grey {
+			if format.Model == compute.Gray {
 				colors = compute.Colorimetry{}
 			}
 			if got := match(r, m, paint(format, ct.Size(384, 90), colors), colors); got.Error > 1e-3 {
@@ -164,12 +164,12 @@ func TestRegionsAndFields(t *testing.T) {
 	o.Region = area.Rect{Left: 0.75, Right: 1, Bottom: 1.0 / 3}
 	model, _ := train(r, o, lesson{"logo", []grid.Grid{ct.Pasted(scene(1, 0), 7, 120, 0, 40)}})
 	m := matcher(r, model)
-	frame := r.Grey("GRAY8", ct.Pasted(ct.Pasted(scene(2, 0), 7, 120, 0, 40), 7, 0, 80, 40).Map(func(_, y int, value float64) float64 {
+	frame := r.Gray("GRAY8", ct.Pasted(ct.Pasted(scene(2, 0), 7, 120, 0, 40), 7, 0, 80, 40).Map(func(_, y int, value float64) float64 {
 		return value * float64(1-y%2) // the bottom field is black
 	}))
 	frame.Interlaced = true
 	parts := []area.Rect{model.Region, area.Whole, {Top: 2.0 / 3, Right: 0.25, Bottom: 1}, {Left: 0.99999, Right: 1, Bottom: 1e-9}}
-	r.Must(m.Issue(frame, compute.Colorimetry{}, parts))
+	r.Must(m.Process(frame, compute.Colorimetry{}, parts))
 	r.Must(r.Device.Wait())
 	for i, want := range []string{"logo", "", "logo", ""} {
 		var got Result
@@ -186,9 +186,9 @@ func TestALongVideoKeepsItsVarietyInBoundedMemory(t *testing.T) {
 	defer trainer.Close()
 	var frames []*compute.Frame
 	for seed := range 7 {
-		frames = append(frames, r.Grey("GRAY8", ct.Noisy(ct.Panned(1, ct.Size(40, 40), 0, 0), 2, seed)))
+		frames = append(frames, r.Gray("GRAY8", ct.Noisy(ct.Panned(1, ct.Size(40, 40), 0, 0), 2, seed)))
 	}
-	glimpse := r.Grey("GRAY8", scene(2, 0))
+	glimpse := r.Gray("GRAY8", scene(2, 0))
 	var heap [2]runtime.MemStats
 	for n := range 20000 {
 		frame := frames[n%len(frames)]
@@ -220,10 +220,10 @@ func TestLookAlikesAreReportedFirst(t *testing.T) {
 func TestAFrameAllocatesNothing(t *testing.T) {
 	r := ct.New(t)
 	model, _ := train(r, DefaultOptions(), studio()...)
-	m, frame, parts := matcher(r, model), r.Grey("GRAY8", scene(1, 0)), []area.Rect{area.Whole}
+	m, frame, parts := matcher(r, model), r.Gray("GRAY8", scene(1, 0)), []area.Rect{area.Whole}
 	var got Result
 	if allocations := testing.AllocsPerRun(5, func() {
-		r.Must(m.Issue(frame, compute.Colorimetry{}, parts))
+		r.Must(m.Process(frame, compute.Colorimetry{}, parts))
 		m.Result(0, -1, &got)
 	}); allocations != 0 {
 		t.Errorf("%g allocations a frame", allocations)
@@ -249,7 +249,7 @@ func BenchmarkLabels(b *testing.B) {
 		b.Run(fmt.Sprint("match/", count), func(b *testing.B) {
 			r := ct.New(b)
 			model, _ := train(r, DefaultOptions(), labels...)
-			m, frame := matcher(r, model), r.Grey("GRAY8", labels[0].pictures[0])
+			m, frame := matcher(r, model), r.Gray("GRAY8", labels[0].pictures[0])
 			for b.Loop() {
 				match(r, m, frame, compute.Colorimetry{})
 			}

@@ -25,7 +25,7 @@ func TestVersion1Opens(t *testing.T) {
 	m := matcher(r, model)
 	for _, l := range studio() {
 		last := len(l.pictures) - 1
-		got := match(r, m, r.Grey("GRAY8", l.pictures[last]), compute.Colorimetry{})
+		got := match(r, m, r.Gray("GRAY8", l.pictures[last]), compute.Colorimetry{})
 		if got.Label != l.name || got.Error > 1e-3 || l.name == "pan" && (got.View != "view 4" || len(got.Coefficients) != 2) {
 			t.Errorf("%s: got %+v", l.name, got)
 		}
@@ -129,7 +129,7 @@ func FuzzParse(f *testing.F) {
 		}
 		r := ct.New(t)
 		r.Cleanup(model.Release)
-		if got := match(r, matcher(r, model), r.Grey("GRAY8", ct.Shapes(ct.Size(9, 7))), compute.Colorimetry{}); got.Nearest == "" || !(got.Error >= 0) {
+		if got := match(r, matcher(r, model), r.Gray("GRAY8", ct.Shapes(ct.Size(9, 7))), compute.Colorimetry{}); got.Nearest == "" || !(got.Error >= 0) {
 			t.Errorf("got %+v", got)
 		}
 	})

@@ -9,7 +9,7 @@ import (
 type sample struct {
 	name    string
 	picture []int16
-	normalisation
+	normalization
 	step float64 // its mean squared distance from the sample before
 }
 
@@ -18,10 +18,10 @@ func newSample(name string, picture []int16) sample {
 	for _, p := range picture {
 		sum, squares = sum+float64(p), squares+float64(p)*float64(p)
 	}
-	return sample{name: name, picture: picture, normalisation: normalise(sum, squares, len(picture))}
+	return sample{name: name, picture: picture, normalization: normalize(sum, squares, len(picture))}
 }
 
-// at returns a value of the normalised picture.
+// at returns a value of the normalized picture.
 func (s *sample) at(i int) float64 { return s.gain*float64(s.picture[i]) + s.offset }
 
 func distance(a, b *sample) float64 {
@@ -46,14 +46,14 @@ func (g *gallery) add(s sample) {
 	if len(g.samples) <= g.capacity {
 		return
 	}
-	dullest := 0
+	nearestDuplicate := 0
 	for i := range g.samples {
-		if g.samples[i].step <= g.samples[dullest].step {
-			dullest = i
+		if g.samples[i].step <= g.samples[nearestDuplicate].step {
+			nearestDuplicate = i
 		}
 	}
-	if g.samples = slices.Delete(g.samples, dullest, dullest+1); dullest < len(g.samples) {
-		g.link(dullest)
+	if g.samples = slices.Delete(g.samples, nearestDuplicate, nearestDuplicate+1); nearestDuplicate < len(g.samples) {
+		g.link(nearestDuplicate)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 	"github.com/mgvision/mgvision/internal/vision/area"
 )
 
-// Matcher matches parts of frames against a model. For each frame come Issue, the Wait of the
+// Matcher matches parts of frames against a model. For each frame come Process, the Wait of the
 // frames' device, and then Result for each part.
 type Matcher struct {
 	model    *Model
@@ -124,9 +124,9 @@ func (m *Matcher) reserve(parts int) error {
 	return err
 }
 
-// Issue starts the work on some parts of a frame, on all devices at once. It returns when the devices
+// Process starts the work on some parts of a frame, on all devices at once. It returns when the devices
 // other than the frames' have finished.
-func (m *Matcher) Issue(frame *compute.Frame, colors compute.Colorimetry, parts []area.Rect) error {
+func (m *Matcher) Process(frame *compute.Frame, colors compute.Colorimetry, parts []area.Rect) error {
 	if err := m.reserve(len(parts)); err != nil {
 		return err
 	}
@@ -167,7 +167,7 @@ func (m *Matcher) project(parts int) (err error) {
 type Result struct {
 	Label        string  // empty when unknown
 	Nearest      string  // the best label regardless
-	Error        float64 // mean squared, of the normalised picture
+	Error        float64 // mean squared, of the normalized picture
 	Margin       float64 // the runner-up's error less this; with one label, what is left to the threshold
 	View         string
 	Coefficients []float32
@@ -177,7 +177,7 @@ type Result struct {
 func (m *Matcher) eachError(part int, visit func(l *Label, e float64, coefficients []float64)) {
 	samples, own := m.model.Size.Area(), m.shards[0].slots[part].products
 	sum, squares := float64(own[0]), float64(own[1])
-	n := normalise(sum, squares, samples)
+	n := normalize(sum, squares, samples)
 	squares = n.gain*n.gain*squares + 2*n.gain*n.offset*sum + n.offset*n.offset*float64(samples)
 	for _, s := range m.shards {
 		for i := range s.labels {
@@ -197,15 +197,15 @@ func (m *Matcher) Result(part int, threshold float64, out *Result) {
 			copy(m.scratch[1][:], coefficients)
 		}
 	})
-	least, second, coefficients := errors[0], errors[1], m.scratch[1][:best.Components]
-	known := least <= threshold
+	minimum, second, coefficients := errors[0], errors[1], m.scratch[1][:best.Components]
+	known := minimum <= threshold
 	if threshold < 0 {
-		threshold, known = best.Threshold, m.model.accepts(best, least, errors[1:])
+		threshold, known = best.Threshold, m.model.accepts(best, minimum, errors[1:])
 	}
 	if len(m.model.Labels) == 1 {
-		second = max(threshold, least)
+		second = max(threshold, minimum)
 	}
-	*out = Result{Nearest: best.Name, Error: least, Margin: second - least, View: best.closestView(coefficients), Coefficients: out.Coefficients[:0]}
+	*out = Result{Nearest: best.Name, Error: minimum, Margin: second - minimum, View: best.closestView(coefficients), Coefficients: out.Coefficients[:0]}
 	if known {
 		out.Label = best.Name
 	}

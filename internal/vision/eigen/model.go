@@ -1,8 +1,8 @@
-// Package eigen recognises pictures by eigenspaces, after Fung and Mann: each label has the mean and
+// Package eigen recognizes pictures by eigenspaces, after Fung and Mann: each label has the mean and
 // the leading principal components of its pictures, and the label that reconstructs a picture best wins.
 //
 // Means and components are rows of int8, and a device multiplies them all by the raw picture in exact
-// integers. Normalising the picture, subtracting the mean and correcting for the rounding of the rows
+// integers. Normalizing the picture, subtracting the mean and correcting for the rounding of the rows
 // are all linear, so they are done afterwards, on those few products.
 package eigen
 
@@ -45,12 +45,12 @@ type Label struct {
 	tables
 }
 
-// tables are a label's numbers, as views of one list. With R its rows, x a normalised picture and
-// m the mean, the coefficients are whiten·R[1:]·x − centre.
+// tables are a label's numbers, as views of one list. With R its rows, x a normalized picture and
+// m the mean, the coefficients are whiten·R[1:]·x − center.
 type tables struct {
 	head   *[3]float64 // m's scale from int8, Σ m, and Σ m²
 	whiten []float64   // K×K
-	centre []float64   // whiten·R[1:]·m
+	center []float64   // whiten·R[1:]·m
 	ones   []float64   // whiten·R[1:]·(1, 1, …)
 	views  []float64   // each view's K coefficients
 }
@@ -86,30 +86,30 @@ const (
 	white        = 255 * codesPerStep
 )
 
-// normalisation turns a shrunk picture p into gain·p + offset, which has zero mean and unit variance,
+// normalization turns a shrunk picture p into gain·p + offset, which has zero mean and unit variance,
 // whatever the light. A flat picture has no variance to scale, and gets a level by its brightness instead.
-type normalisation struct{ gain, offset float64 }
+type normalization struct{ gain, offset float64 }
 
-func normalise(sum, squares float64, samples int) normalisation {
-	const flat = 3 * codesPerStep // the deviation below which a picture counts as flat
+func normalize(sum, squares float64, samples int) normalization {
+	const flat = 3 * codesPerStep // the standard deviation below which a picture counts as flat
 	mean := sum / float64(samples)
 	padded := max(squares/float64(samples)-mean*mean, 0) + flat*flat
 	share := flat * flat / padded
 	flatness := share * share
 	gain := math.Sqrt((1 - flatness) / padded)
-	return normalisation{gain, flatness*(1+8*mean/white) - gain*mean}
+	return normalization{gain, flatness*(1+8*mean/white) - gain*mean}
 }
 
 // score returns the label's mean squared reconstruction error, and fills in its coefficients.
-// products are its rows' with the shrunk picture; squares is the normalised picture's with itself.
-func (l *Label) score(products []int64, n normalisation, squares float64, samples int, coefficients []float64) float64 {
+// products are its rows' with the shrunk picture; squares is the normalized picture's with itself.
+func (l *Label) score(products []int64, n normalization, squares float64, samples int, coefficients []float64) float64 {
 	distance := squares - 2*(n.gain*l.head[0]*float64(products[0])+n.offset*l.head[1]) + l.head[2]
 	for i := range l.Components {
 		sum := 0.0
 		for j, weight := range l.whiten[i*l.Components:][:i+1] {
 			sum += weight * float64(products[1+j])
 		}
-		coefficients[i] = n.gain*sum + n.offset*l.ones[i] - l.centre[i]
+		coefficients[i] = n.gain*sum + n.offset*l.ones[i] - l.center[i]
 		distance -= coefficients[i] * coefficients[i]
 	}
 	return max(distance, 0) / float64(samples)
@@ -117,14 +117,14 @@ func (l *Label) score(products []int64, n normalisation, squares float64, sample
 
 // closestView returns the training picture whose coefficients are nearest.
 func (l *Label) closestView(coefficients []float64) string {
-	best, least := 0, math.Inf(1)
+	best, minimum := 0, math.Inf(1)
 	for view := range l.Views {
 		distance := 0.0
 		for i, c := range l.views[view*l.Components:][:l.Components] {
 			distance += (c - coefficients[i]) * (c - coefficients[i])
 		}
-		if distance < least {
-			best, least = view, distance
+		if distance < minimum {
+			best, minimum = view, distance
 		}
 	}
 	return l.Views[best]

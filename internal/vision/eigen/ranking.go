@@ -36,5 +36,5 @@ func mean(values []float64) (mean float64) {
 // accepts reports whether the best label's error is a match by the model's own limits. A stranger is
 // about as close to several labels, so a large error must also be well below the runners-up's.
 func (m *Model) accepts(l *Label, e float64, runnersUp []float64) bool {
-	return e <= l.Threshold && (m.ratio == 0 || e <= leastThreshold || e <= m.ratio*mean(runnersUp))
+	return e <= l.Threshold && (m.ratio == 0 || e <= minThreshold || e <= m.ratio*mean(runnersUp))
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/mgvision/mgvision/internal/vision/area"
 )
 
-// shrinker makes the small grey pictures that are matched, in training and in use alike.
+// shrinker makes the small gray pictures that are matched, in training and in use alike.
 type shrinker struct {
 	device compute.Device
 	arena  *compute.Arena

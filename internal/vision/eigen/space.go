@@ -8,13 +8,13 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// leastVariance is the mean square a sample below which a component is only rounding or repetition.
-const leastVariance = 1e-5
+// minVariance is the mean square a sample below which a component is only rounding or repetition.
+const minVariance = 1e-5
 
 // block is the picture's samples that are handled at a time, so that no matrix grows with its size.
 const block = 2048
 
-// eachBlock visits the normalised pictures as the rows of a matrix, some columns at a time.
+// eachBlock visits the normalized pictures as the rows of a matrix, some columns at a time.
 func eachBlock(samples []sample, visit func(start int, pictures *mat.Dense)) {
 	length := len(samples[0].picture)
 	values := make([]float64, len(samples)*min(block, length))
@@ -29,7 +29,7 @@ func eachBlock(samples []sample, visit func(start int, pictures *mat.Dense)) {
 	}
 }
 
-// gram returns the mean products of each pair of normalised pictures.
+// gram returns the mean products of each pair of normalized pictures.
 func gram(samples []sample) *mat.SymDense {
 	products := mat.NewSymDense(len(samples), nil)
 	eachBlock(samples, func(_ int, pictures *mat.Dense) {
@@ -38,9 +38,9 @@ func gram(samples []sample) *mat.SymDense {
 	return products
 }
 
-// recipes returns the mean and the leading principal components of some of the pictures whose Gram
+// componentWeights returns the mean and the leading principal components of some of the pictures whose Gram
 // matrix is given, each as weights for all the pictures. The components have a mean square of 1.
-func recipes(products *mat.SymDense, members []int, most int) ([][]float64, error) {
+func componentWeights(products *mat.SymDense, members []int, maximum int) ([][]float64, error) {
 	n, all := len(members), products.SymmetricDim()
 	var own mat.SymDense
 	own.SubsetSym(products, members)
@@ -66,7 +66,7 @@ func recipes(products *mat.SymDense, members []int, most int) ([][]float64, erro
 	for _, member := range members {
 		out[0][member] = 1 / float64(n)
 	}
-	for k := n - 1; k > 0 && len(out) <= most && values[k] > leastVariance*float64(n); k-- {
+	for k := n - 1; k > 0 && len(out) <= maximum && values[k] > minVariance*float64(n); k-- {
 		weights := make([]float64, all)
 		for i, member := range members {
 			weights[member] = vectors.At(i, k) / math.Sqrt(values[k])
@@ -77,7 +77,7 @@ func recipes(products *mat.SymDense, members []int, most int) ([][]float64, erro
 }
 
 // heldOutErrors returns each picture's error in an eigenspace made without it, or none for a single
-// picture. Runs of pictures are left out together, since a video's neighbouring frames are alike.
+// picture. Runs of pictures are left out together, since a video's neighboring frames are alike.
 func heldOutErrors(products *mat.SymDense, components int) ([]float64, error) {
 	n := products.SymmetricDim()
 	if n < 2 {
@@ -92,7 +92,7 @@ func heldOutErrors(products *mat.SymDense, components int) ([]float64, error) {
 				members = append(members, i)
 			}
 		}
-		space, err := recipes(products, members, components)
+		space, err := componentWeights(products, members, components)
 		if err != nil {
 			return nil, err
 		}
@@ -111,11 +111,11 @@ func heldOutErrors(products *mat.SymDense, components int) ([]float64, error) {
 	return all, nil
 }
 
-// quantise writes the pictures that the recipes give to rows of int8, and returns the first one's scale.
-func quantise(rows []byte, length int, samples []sample, space [][]float64) float64 {
+// quantize writes the pictures that the recipes give to rows of int8, and returns the first one's scale.
+func quantize(rows []byte, length int, samples []sample, space [][]float64) float64 {
 	weights := mat.NewDense(len(space), len(samples), nil)
-	for k, recipe := range space {
-		weights.SetRow(k, recipe)
+	for k, weightsOf := range space {
+		weights.SetRow(k, weightsOf)
 	}
 	eachRow := func(visit func(k, start int, values []float64)) {
 		eachBlock(samples, func(start int, pictures *mat.Dense) {
@@ -177,9 +177,9 @@ func tabulate(rows []byte, length int, scale float64, samples []sample) ([]float
 	}
 	for i := range k {
 		weights := mat.Row(t.whiten[i*k:][:k], i, &whiten)
-		t.centre[i], t.ones[i] = scale*floats.Dot(weights, mat.Row(nil, 0, among)[1:]), floats.Dot(weights, sums[1:])
+		t.center[i], t.ones[i] = scale*floats.Dot(weights, mat.Row(nil, 0, among)[1:]), floats.Dot(weights, sums[1:])
 		for view := range samples {
-			t.views[view*k+i] = floats.Dot(weights, mat.Col(nil, view, with)[1:]) - t.centre[i]
+			t.views[view*k+i] = floats.Dot(weights, mat.Col(nil, view, with)[1:]) - t.center[i]
 		}
 	}
 	return numbers, nil

@@ -57,11 +57,11 @@ func NewTrainer(device compute.Device, o Options) (*Trainer, error) {
 	if err := o.Check(); err != nil {
 		return nil, err
 	}
-	const galleryBytes, mostViews = 256 << 20, MaxComponents + 1
+	const galleryBytes, maxViews = 256 << 20, MaxComponents + 1
 	arena, bytes := compute.NewArena(device), 2*rowLength(o.Size)
 	t := &Trainer{
 		options: o, shrinker: shrinker{device: device, arena: arena, size: o.Size}, picture: arena.Bytes(bytes),
-		gallery: gallery{capacity: min(galleryBytes/bytes, mostViews)}, known: map[string]bool{},
+		gallery: gallery{capacity: min(galleryBytes/bytes, maxViews)}, known: map[string]bool{},
 		index:  index{Width: o.Size.Width, Height: o.Size.Height, Region: [4]float64{o.Region.Left, o.Region.Top, o.Region.Right, o.Region.Bottom}},
 		trials: newTrials(bytes),
 	}
@@ -118,7 +118,7 @@ func (t *Trainer) fit(samples []sample) error {
 	for i, s := range samples {
 		members[i], entry.Views = i, append(entry.Views, s.name)
 	}
-	space, err := recipes(products, members, t.options.Components)
+	space, err := componentWeights(products, members, t.options.Components)
 	if err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func (t *Trainer) fit(samples []sample) error {
 		return err
 	}
 	t.rows = append(t.rows, rows)
-	numbers, err := tabulate(rows, length, quantise(rows, length, samples, space), samples)
+	numbers, err := tabulate(rows, length, quantize(rows, length, samples, space), samples)
 	if err != nil {
 		return err
 	}

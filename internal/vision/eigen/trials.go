@@ -28,8 +28,8 @@ type trial struct {
 }
 
 func newTrials(pictureBytes int) trials {
-	const bytes, most = 64 << 20, 500
-	return trials{capacity: min(bytes/pictureBytes, most), random: rand.New(rand.NewPCG(1, 1))}
+	const bytes, maximum = 64 << 20, 500
+	return trials{capacity: min(bytes/pictureBytes, maximum), random: rand.New(rand.NewPCG(1, 1))}
 }
 
 // quantile returns the value that a share of the sorted values lie below, or 0 if there are none.
@@ -81,7 +81,7 @@ func (t *trials) run(model *Model, device compute.Device) error {
 
 // The bounds of a threshold. The least leaves room for scaling and coding; unrelated pictures have
 // errors of 1 to 2.
-const leastThreshold, mostThreshold = 0.08, 0.6
+const minThreshold, maxThreshold = 0.08, 0.6
 
 // calibrate sets the limits of a match. A picture of one label is a stranger to the others, so their
 // errors show what strangers score, and how little their best label stands out from the next ones. That
@@ -89,13 +89,13 @@ const leastThreshold, mostThreshold = 0.08, 0.6
 func (t *trials) calibrate(x *index) {
 	var errors, ratios []float64
 	for _, entry := range t.chosen {
-		if e := entry.rivals[0]; e > leastThreshold && !math.IsInf(e, 1) { // else the two labels are variants of one picture
+		if e := entry.rivals[0]; e > minThreshold && !math.IsInf(e, 1) { // else the two labels are variants of one picture
 			errors, ratios = append(errors, e), append(ratios, e/mean(entry.rivals[1:]))
 		}
 	}
-	strangers := min(cmp.Or(quantile(errors, 0.2), mostThreshold), mostThreshold)
+	strangers := min(cmp.Or(quantile(errors, 0.2), maxThreshold), maxThreshold)
 	for label, spread := range t.spreads {
-		x.Labels[label].Threshold = min(strangers, leastThreshold+2*spread)
+		x.Labels[label].Threshold = min(strangers, minThreshold+2*spread)
 	}
 	x.Ratio = quantile(ratios, 0.03) // 0 if there are too few labels
 }

@@ -5,18 +5,18 @@ import "github.com/mgvision/mgvision/internal/compute"
 // canvas holds the planes that drawing needs, from its first use.
 type canvas struct {
 	vectors compute.Vectors
-	colours [3]compute.Plane
+	colors  [3]compute.Plane
 	cells   compute.Vectors
 }
 
-// DrawColours issues the work that paints out with the Middlebury colour wheel. A vector of reach pixels
+// DrawColors issues the work that paints out with the Middlebury color wheel. A vector of reach pixels
 // has full saturation. Alpha comes from in, the frame that was pushed.
-func (t *Tracker) DrawColours(out, in *compute.Frame, colors compute.Colorimetry, reach float64) error {
+func (t *Tracker) DrawColors(out, in *compute.Frame, colors compute.Colorimetry, maxMotion float64) error {
 	c, size := &t.canvas, t.size.Half() // the wheel is the costly part, and few fields are finer
 	if c.vectors.U.Absent() {
 		c.vectors = t.arena.Vectors(size)
 		for i := range t.format.Colors {
-			c.colours[i] = t.arena.Plane(size)
+			c.colors[i] = t.arena.Plane(size)
 		}
 	}
 	if err := t.arena.Err(); err != nil {
@@ -28,10 +28,10 @@ func (t *Tracker) DrawColours(out, in *compute.Frame, colors compute.Colorimetry
 		}
 	}
 	t.resample(c.vectors, compute.Plane{}, 2, 2)
-	t.device.Wheel(compute.Colouring{Out: c.colours, In: c.vectors, Matrix: colors.FromRGB(t.format), Gain: inverse(reach)})
+	t.device.Wheel(compute.Coloring{Out: c.colors, In: c.vectors, Matrix: colors.FromRGB(t.format), Gain: inverse(maxMotion)})
 	for i, component := range t.format.Colors {
 		t.device.Resample(compute.Resampling{
-			Out: [2]compute.Plane{out.Color(i)}, In: [2]compute.Plane{c.colours[i]}, Gain: [2]float32{1},
+			Out: [2]compute.Plane{out.Color(i)}, In: [2]compute.Plane{c.colors[i]}, Gain: [2]float32{1},
 			ScaleX: float32(int(1)<<component.SubX) / 2, ScaleY: float32(int(1)<<component.SubY) / 2,
 		})
 	}
@@ -40,9 +40,9 @@ func (t *Tracker) DrawColours(out, in *compute.Frame, colors compute.Colorimetry
 
 // DrawArrows issues the work that copies in to out and draws arrows over it. That of a vector of reach
 // pixels fills its cell.
-func (t *Tracker) DrawArrows(out, in *compute.Frame, colors compute.Colorimetry, reach float64) error {
-	const cellsAcross, leastCell = 48, 16
-	cell := max(compute.RoundUp(max(t.size.Width, t.size.Height)/cellsAcross, 4), leastCell)
+func (t *Tracker) DrawArrows(out, in *compute.Frame, colors compute.Colorimetry, maxMotion float64) error {
+	const cellsAcross, minCell = 48, 16
+	cell := max(compute.RoundUp(max(t.size.Width, t.size.Height)/cellsAcross, 4), minCell)
 	if t.canvas.cells.U.Absent() {
 		t.canvas.cells = t.arena.Vectors(Grid(t.size, cell))
 	}
@@ -57,18 +57,18 @@ func (t *Tracker) DrawArrows(out, in *compute.Frame, colors compute.Colorimetry,
 		if i < len(t.format.Colors) {
 			t.device.Arrows(compute.Drawing{
 				Out: out.Color(i), In: t.canvas.cells, Cell: cell, SubX: t.format.Colors[i].SubX, SubY: t.format.Colors[i].SubY,
-				Gain: inverse(reach), Ink: m[0] + m[1] + m[3], Outline: m[3], // yellow and black
+				Gain: inverse(maxMotion), Ink: m[0] + m[1] + m[3], Outline: m[3], // yellow and black
 			})
 		}
 	}
 	return nil
 }
 
-func inverse(reach float64) float32 { return float32(1 / max(reach, 1e-3)) }
+func inverse(maxMotion float64) float32 { return float32(1 / max(maxMotion, 1e-3)) }
 
-// AdaptReach returns the reach to draw a frame with, given the last one's, or 0 at the start. It rises
-// at once and falls slowly, so that the colours do not flicker, and never so far that noise shows.
-func AdaptReach(last float64, s Summary) float64 {
-	const least, decay = 1, 0.95
-	return max(s.Reach, decay*last, least)
+// AdaptMaxMotion returns the reach to draw a frame with, given the last one's, or 0 at the start. It rises
+// at once and falls slowly, so that the colors do not flicker, and never so far that noise shows.
+func AdaptMaxMotion(last float64, s Summary) float64 {
+	const minimum, decay = 1, 0.95
+	return max(s.MaxMotion, decay*last, minimum)
 }

@@ -33,7 +33,7 @@ const (
 	coarsestSide = 4
 	// correctionShare damps the coarse correction, which now and then overshoots at motion edges.
 	correctionShare = 0.8
-	// A Gaussian of deviation 0.9 smooths both pictures first.
+	// A Gaussian of standard deviation 0.9 smooths both pictures first.
 	presmoothNear, presmoothFar = 0.24, 0.0376
 )
 

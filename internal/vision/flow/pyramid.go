@@ -18,13 +18,13 @@ type Pyramid struct {
 	step   float32 // what one code of the picture is worth
 }
 
-// leastSide is the side below which a level is not halved again.
-const leastSide = 12
+// minSide is the side below which a level is not halved again.
+const minSide = 12
 
 // depth returns the number of levels in the pyramid of a picture.
 func depth(size compute.Size) int {
 	levels := 1
-	for ; min(size.Width, size.Height) >= leastSide; size = size.Half() {
+	for ; min(size.Width, size.Height) >= minSide; size = size.Half() {
 		levels++
 	}
 	return levels
@@ -59,10 +59,10 @@ func (p *Pyramid) Build(in compute.Plane, full float32, finest int) error {
 	return nil
 }
 
-// noiseShare returns the share of white noise's deviation that a level keeps.
+// noiseShare returns the share of white noise's standard deviation that a level keeps.
 func noiseShare(level int) float32 {
 	if level == 0 {
-		return 0.6 // less than all, since the data term averages over neighbours
+		return 0.6 // less than all, since the data term averages over neighbors
 	}
 	return float32(0.3 * math.Pow(0.45, float64(level-1)))
 }

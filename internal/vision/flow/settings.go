@@ -56,13 +56,13 @@ var plans = [...]Plan{
 	Reference:   {0, [4]int{10, 10, 10, 10}, 0, 0, 0, 2, referenceGradientWeight, referenceSmoothness},
 }
 
-// leastSolved is the samples below which a preset solves on a finer level than its own.
-const leastSolved = 80 * 45
+// minSolved is the samples below which a preset solves on a finer level than its own.
+const minSolved = 80 * 45
 
 // Plan returns the work for pictures of that size.
 func (s Settings) Plan(size compute.Size) Plan {
 	p := plans[s.Preset]
-	for p.Finest > 0 && size.Area()>>(2*p.Finest) < leastSolved {
+	for p.Finest > 0 && size.Area()>>(2*p.Finest) < minSolved {
 		p.Finest--
 	}
 	if s.GradientWeight >= 0 {

@@ -47,8 +47,8 @@ func NewSolver(device compute.Device, arena *compute.Arena, size compute.Size) *
 	}
 }
 
-// Forget keeps the last solution from guiding the next.
-func (s *Solver) Forget() { s.last = Field{} }
+// Reset keeps the last solution from guiding the next.
+func (s *Solver) Reset() { s.last = Field{} }
 
 // Solve issues the work that finds where each place of from lies in to. noise is the address of
 // the pictures' compute.Noise, in their codes.
@@ -62,8 +62,8 @@ func (s *Solver) Solve(from, to *Pyramid, noise compute.Addr, plan Plan) (Field,
 
 	start := s.levels[coarsest].flow
 	s.device.Mix(compute.Mix{Out: [3]compute.Plane{start.U, start.V}}) // zero
-	s.surveyLight(coarsest, firstDeadband)
-	surveyed := false
+	s.estimateLight(coarsest, firstDeadband)
+	lightKnown := false
 	for level := coarsest; level >= plan.Finest; level-- {
 		if level < coarsest {
 			s.prolong(level)
@@ -73,9 +73,9 @@ func (s *Solver) Solve(from, to *Pyramid, noise compute.Addr, plan Plan) (Field,
 		} else {
 			s.solveLevel(level)
 		}
-		if !surveyed && (s.grid(level).Area() >= leastSurveyed || level == plan.Finest) {
-			s.surveyLight(level, alignedDeadband)
-			surveyed = true
+		if !lightKnown && (s.grid(level).Area() >= minLightSamples || level == plan.Finest) {
+			s.estimateLight(level, alignedDeadband)
+			lightKnown = true
 		}
 	}
 	l := &s.levels[plan.Finest]
@@ -121,16 +121,16 @@ const (
 	firstDeadband = 0.06
 	// Afterwards occlusions still do, and the gradient term copes with what is left.
 	alignedDeadband = 0.015
-	// leastSurveyed is the samples of the level on which the light is fitted again, and a cut is told.
-	leastSurveyed = 1500
-	surveyProbes  = 1000
-	cutAt         = 0.42 // true pairs stay below 0.3, and unrelated pictures above 0.55
+	// minLightSamples is the samples of the level on which the light is fitted again, and a cut is told.
+	minLightSamples = 1500
+	lightProbes     = 1000
+	cutAt           = 0.42 // true pairs stay below 0.3, and unrelated pictures above 0.55
 )
 
-func (s *Solver) surveyLight(level int, deadband float32) {
-	s.device.SurveyLight(compute.LightSurvey{
-		Pair: s.pair(level), Spacing: int(math.Ceil(math.Sqrt(float64(s.grid(level).Area()) / surveyProbes))),
-		LeastUnit: s.to.step, Deadband: deadband, CutAt: cutAt,
+func (s *Solver) estimateLight(level int, deadband float32) {
+	s.device.EstimateLight(compute.LightEstimation{
+		Pair: s.pair(level), Spacing: int(math.Ceil(math.Sqrt(float64(s.grid(level).Area()) / lightProbes))),
+		MinUnit: s.to.step, Deadband: deadband, CutAt: cutAt,
 	})
 }
 

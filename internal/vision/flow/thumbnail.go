@@ -25,8 +25,8 @@ type Thumbnail struct {
 // is ready when the device's Wait returns. A thumbnail serves one tracker and one number of cells.
 func (t *Tracker) Fetch(out *Thumbnail, cells int) error {
 	if out.Vectors == nil {
-		const leastCell = 4
-		size := Grid(t.size, max(compute.CeilDiv(max(t.size.Width, t.size.Height), cells), leastCell))
+		const minCell = 4
+		size := Grid(t.size, max(compute.CeilDiv(max(t.size.Width, t.size.Height), cells), minCell))
 		*out = Thumbnail{
 			Size: size, Frame: t.size, Vectors: make([][2]float32, size.Area()), Confidence: make([]float32, size.Area()),
 			vectors: compute.Interleaved(t.arena.Bytes(8*size.Area()), 8*size.Width, size), confidence: t.arena.Packed(size),
@@ -45,7 +45,7 @@ func (t *Tracker) Fetch(out *Thumbnail, cells int) error {
 // Summary is what the host learns about a frame's flow. Lengths are in pixels.
 type Summary struct {
 	GlobalX, GlobalY float64 // the camera's motion: the median vector, weighted by confidence
-	Reach            float64 // the length that all but the very longest vectors stay within
+	MaxMotion        float64 // the length that all but the very longest vectors stay within
 	Cut              bool
 	Mismatch         float64 // the share of the texture that the flow does not explain
 }
@@ -53,19 +53,19 @@ type Summary struct {
 // summaryCells is enough for a Summary.
 const summaryCells = 32
 
-// Conclude returns the frame's summary, once the device has finished.
-func (t *Tracker) Conclude() Summary {
+// Summarize returns the frame's summary, once the device has finished.
+func (t *Tracker) Summarize() Summary {
 	if t.field.U.Absent() {
 		return Summary{}
 	}
 	s := Summary{Cut: t.light[0].Continuity == 0, Mismatch: float64(t.light[0].Mismatch)}
 	if s.Cut {
-		t.current.solver.Forget()
+		t.current.solver.Reset()
 		return s
 	}
 	s.GlobalX = t.thumbnail.quantile(0.5, func(w [2]float32) float32 { return w[0] })
 	s.GlobalY = t.thumbnail.quantile(0.5, func(w [2]float32) float32 { return w[1] })
-	s.Reach = math.Sqrt(t.thumbnail.quantile(0.995, func(w [2]float32) float32 { return w[0]*w[0] + w[1]*w[1] }))
+	s.MaxMotion = math.Sqrt(t.thumbnail.quantile(0.995, func(w [2]float32) float32 { return w[0]*w[0] + w[1]*w[1] }))
 	return s
 }
 

@@ -4,8 +4,8 @@ import (
 	"github.com/mgvision/mgvision/internal/compute"
 )
 
-// Tracker follows a stream of frames of one format and size. For each frame come Push, then any of
-// Export, Fetch, DrawColours and DrawArrows, then the device's Wait, and then Conclude.
+// Tracker follows a stream of frames of one format and size. For each frame come Process, then any of
+// Export, Fetch, DrawColors and DrawArrows, then the device's Wait, and then Summarize.
 //
 // Of an interlaced frame it follows the top field alone.
 type Tracker struct {
@@ -14,11 +14,11 @@ type Tracker struct {
 	format *compute.Format
 	size   compute.Size
 
-	views   [3]*view      // by the number of fields
-	current *view         // holds the last frame, unless nil
-	luma    compute.Plane // of RGB
-	tally   compute.Addr
-	noise   compute.Addr
+	views     [3]*view      // by the number of fields
+	current   *view         // holds the last frame, unless nil
+	luma      compute.Plane // of RGB
+	histogram compute.Addr
+	noise     compute.Addr
 
 	field      Field         // absent if the frame has no predecessor
 	confidence compute.Plane // the field's, smoothed
@@ -43,7 +43,7 @@ func NewTracker(device compute.Device, format *compute.Format, size compute.Size
 	}
 	arena := compute.NewArena(device)
 	t := &Tracker{device: device, arena: arena, format: format, size: size}
-	t.tally, t.noise = arena.Bytes(compute.NoiseTallyBytes), arena.Bytes(compute.NoiseBytes)
+	t.histogram, t.noise = arena.Bytes(compute.NoiseHistogramBytes), arena.Bytes(compute.NoiseBytes)
 	t.zero = arena.Plane(compute.Size{Width: 1, Height: 1})
 	if format.Model == compute.RGB {
 		t.luma = arena.Plane(size)
@@ -58,11 +58,11 @@ func NewTracker(device compute.Device, format *compute.Format, size compute.Size
 // Close releases the tracker's memory.
 func (t *Tracker) Close() { t.arena.Release() }
 
-// Forget makes the next frame one without a predecessor.
-func (t *Tracker) Forget() { t.current = nil }
+// Reset makes the next frame one without a predecessor.
+func (t *Tracker) Reset() { t.current = nil }
 
-// Push issues the work that finds the flow from the last frame to this one.
-func (t *Tracker) Push(frame *compute.Frame, s Settings) error {
+// Process issues the work that finds the flow from the last frame to this one.
+func (t *Tracker) Process(frame *compute.Frame, s Settings) error {
 	fields := min(frame.Fields(), frame.Height)
 	luma := frame.Luma(t.device, t.luma).Field(0, fields)
 	v, plan := t.viewFor(fields, luma.Size()), s.Plan(luma.Size())
@@ -73,12 +73,12 @@ func (t *Tracker) Push(frame *compute.Frame, s Settings) error {
 		return err
 	}
 	if t.current = v; !continues {
-		v.solver.Forget()
+		v.solver.Reset()
 		return nil
 	}
 
-	t.device.SurveyNoise(compute.NoiseSurvey{
-		In: luma, Spacing: compute.SurveySpacing(luma.Size(), 256), Tally: t.tally, Out: t.noise,
+	t.device.EstimateNoise(compute.NoiseEstimation{
+		In: luma, Spacing: compute.BlockSpacing(luma.Size(), 256), Histogram: t.histogram, Out: t.noise,
 	})
 	field, err := v.solver.Solve(v.previous, v.next, t.noise, plan)
 	if err != nil {

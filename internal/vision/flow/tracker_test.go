@@ -33,10 +33,10 @@ func follow(t *testing.T, format string, s Settings, pictures ...grid.Grid) (out
 	defer tracker.Close()
 	vectors, confidence := r.Arena.Vectors(size), r.Arena.Plane(size)
 	for _, picture := range pictures {
-		r.Must(tracker.Push(r.Grey(format, picture), s))
+		r.Must(tracker.Process(r.Gray(format, picture), s))
 		tracker.Export(vectors, confidence, 1)
 		r.Must(r.Device.Wait())
-		out.Summary = tracker.Conclude()
+		out.Summary = tracker.Summarize()
 	}
 	out.u, out.v, out.confidence = r.Read(vectors.U), r.Read(vectors.V), r.Read(confidence)
 	return out
@@ -182,11 +182,11 @@ func TestAFrameAllocatesNothing(t *testing.T) {
 		tracker, err := NewTracker(r.Device, in.Format, size)
 		r.Must(err)
 		frame := func() {
-			r.Must(tracker.Push(in, with(preset)))
+			r.Must(tracker.Process(in, with(preset)))
 			tracker.Export(vectors, compute.Plane{}, 1)
-			r.Must(tracker.DrawColours(out, in, compute.Colorimetry{}, 1))
+			r.Must(tracker.DrawColors(out, in, compute.Colorimetry{}, 1))
 			r.Must(r.Device.Wait())
-			tracker.Conclude()
+			tracker.Summarize()
 		}
 		frame()
 		if allocations := testing.AllocsPerRun(3, frame); allocations != 0 {
@@ -202,9 +202,9 @@ func TestPresetsChangeBetweenFrames(t *testing.T) {
 	r.Must(err)
 	defer tracker.Close()
 	for n, preset := range []Preset{Fast, Fast, Best, Best, Fast, Reference, Balanced} {
-		r.Must(tracker.Push(r.Grey("GRAY8", ct.Panned(1, size, float64(2*n), 0)), with(preset)))
+		r.Must(tracker.Process(r.Gray("GRAY8", ct.Panned(1, size, float64(2*n), 0)), with(preset)))
 		r.Must(r.Device.Wait())
-		if got := fmt.Sprintf("%.1f", tracker.Conclude().GlobalX); n > 0 && got != "2.0" {
+		if got := fmt.Sprintf("%.1f", tracker.Summarize().GlobalX); n > 0 && got != "2.0" {
 			t.Errorf("frame %d moved by %s", n, got)
 		}
 	}

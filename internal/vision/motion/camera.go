@@ -34,8 +34,8 @@ func (d *Detector) scatter(c *camera) float64 {
 // fitCamera returns the motion that most samples share, and their scatter about it. The samples that
 // agree must be spread over the frame: before a blank wall, an object is all that shows any motion.
 func (d *Detector) fitCamera(startU, startV, precision float64) (c camera, scatter float64) {
-	const leastSamples, leastParts = 12, 7 // of 4×4
-	if len(d.samples) < leastSamples {
+	const minSamples, minParts = 12, 7 // of 4×4
+	if len(d.samples) < minSamples {
 		return c, 0
 	}
 	c[0][0], c[1][0] = startU, startV
@@ -63,7 +63,7 @@ func (d *Detector) fitCamera(startU, startV, precision float64) (c camera, scatt
 			c[k][0] = (sum[0] - c[k][1]*x - c[k][2]*y) / n
 		}
 	}
-	if scatter = d.scatter(&c); bits.OnesCount16(parts) < leastParts {
+	if scatter = d.scatter(&c); bits.OnesCount16(parts) < minParts {
 		return camera{}, scatter
 	}
 	return c, scatter

@@ -67,7 +67,7 @@ type streak struct {
 }
 
 const (
-	leastFrames = 3
+	minFrames = 3
 	// longestGap lets a streak outlast repeated frames.
 	longestGap = 300 * time.Millisecond
 )
@@ -75,11 +75,11 @@ const (
 // advance reports whether the frame has motion that has lasted.
 func (s *streak) advance(moves bool, elapsed time.Duration) bool {
 	if moves {
-		s.frames, s.quiet = min(s.frames+1, leastFrames), 0
+		s.frames, s.quiet = min(s.frames+1, minFrames), 0
 	} else if s.quiet += elapsed; s.quiet > longestGap {
 		s.frames = 0
 	}
-	return moves && s.frames == leastFrames
+	return moves && s.frames == minFrames
 }
 
 // Step takes a frame that came that long after the last. It returns its events and the boxes of its
@@ -89,10 +89,10 @@ func (d *Detector) Step(t *flow.Thumbnail, summary flow.Summary, elapsed time.Du
 	if len(d.cells) != t.Area() || !same(s.Zones, d.settings.Zones) || !same(s.Ignore, d.settings.Ignore) {
 		d.configure(t, s)
 	}
-	leastCells := max(int(math.Round(s.MinArea*float64(t.Area()))), 1)
+	minCells := max(int(math.Round(s.MinArea*float64(t.Area()))), 1)
 	if d.members, d.boxes = d.members[:0], d.boxes[:0]; t.Pitch > 0 && !summary.Cut {
 		d.markMoving(t, summary, s.Sensitivity)
-		d.findRegions(t, leastCells)
+		d.findRegions(t, minCells)
 	}
 	for i := range d.zones {
 		z := &d.zones[i]
@@ -103,7 +103,7 @@ func (d *Detector) Step(t *flow.Thumbnail, summary flow.Summary, elapsed time.Du
 			}
 		}
 		// The flow spills a little past an object, so a region that grazes a zone is not yet in it.
-		moves := count > 0 && count >= float64(min(leastCells, z.cells/2))
+		moves := count > 0 && count >= float64(min(minCells, z.cells/2))
 		lasted := z.advance(moves, elapsed)
 		if z.idle += elapsed; lasted {
 			z.idle = 0
@@ -168,7 +168,7 @@ func (d *Detector) configure(t *flow.Thumbnail, s Settings) {
 	}
 }
 
-// cover returns the cells whose centres lie in a polygon, or if there are none, those that its outline crosses.
+// cover returns the cells whose centers lie in a polygon, or if there are none, those that its outline crosses.
 func cover(t *flow.Thumbnail, p area.Polygon) []bool {
 	covers := make([]bool, t.Area())
 	for i := range covers {

@@ -53,7 +53,7 @@ func watch(t *testing.T, c take, check func(got outcome) bool) {
 	}
 	var frames []*compute.Frame
 	for n := range c.frames {
-		frames = append(frames, r.Grey("GRAY8", ct.Noisy(c.picture(n), c.sigma, n)))
+		frames = append(frames, r.Gray("GRAY8", ct.Noisy(c.picture(n), c.sigma, n)))
 	}
 	for _, preset := range []flow.Preset{flow.Fast, flow.Balanced} {
 		tracker, err := flow.NewTracker(r.Device, frames[0].Format, size)
@@ -62,10 +62,10 @@ func watch(t *testing.T, c take, check func(got outcome) bool) {
 		var thumbnail flow.Thumbnail
 		got := outcome{boxes: map[int][]image.Rectangle{}}
 		for n, frame := range frames {
-			r.Must(tracker.Push(frame, flow.Settings{Preset: preset, GradientWeight: -1, Smoothness: -1}))
+			r.Must(tracker.Process(frame, flow.Settings{Preset: preset, GradientWeight: -1, Smoothness: -1}))
 			r.Must(tracker.Fetch(&thumbnail, Cells))
 			r.Must(r.Device.Wait())
-			events, boxes := d.Step(&thumbnail, tracker.Conclude(), max(c.step, 40*time.Millisecond), s)
+			events, boxes := d.Step(&thumbnail, tracker.Summarize(), max(c.step, 40*time.Millisecond), s)
 			for _, e := range events {
 				got.events, got.story = append(got.events, e), strings.TrimSpace(fmt.Sprint(got.story, map[bool]string{true: " +", false: " -"}[e.Active], e.Zone))
 			}

@@ -19,17 +19,17 @@ type cell struct {
 type state int8
 
 const (
-	still    state = iota
-	doubtful       // it seems to move, but shows too little to tell
+	still     state = iota
+	uncertain       // it seems to move, but shows too little to tell
 	moving
 	claimed // by a region
 )
 
-// believed is the confidence from which a vector counts. Noise alone stays below it.
-const believed = 70
+// minConfidence is the confidence from which a vector counts. Noise alone stays below it.
+const minConfidence = 70
 
-// doubt is how much further a vector must reach, since noise pushes the flow about more on a faint texture.
-func doubt(confidence float32) float64 { return max(math.Pow(180/float64(confidence), 2), 1) }
+// thresholdFactor is how much further a vector must reach, since noise pushes the flow about more on a faint texture.
+func thresholdFactor(confidence float32) float64 { return max(math.Pow(180/float64(confidence), 2), 1) }
 
 // markMoving finds the cells that move against the camera by more than the flow's errors explain.
 func (d *Detector) markMoving(t *flow.Thumbnail, summary flow.Summary, sensitivity float64) {
@@ -38,7 +38,7 @@ func (d *Detector) markMoving(t *flow.Thumbnail, summary flow.Summary, sensitivi
 	}
 	d.samples = d.samples[:0]
 	for i, w := range t.Vectors {
-		if x, y := place(i); t.Confidence[i] >= believed && !d.cells[i].ignored {
+		if x, y := place(i); t.Confidence[i] >= minConfidence && !d.cells[i].ignored {
 			d.samples = append(d.samples, sample{x, y, float64(w[0]), float64(w[1])})
 		}
 	}
@@ -46,7 +46,7 @@ func (d *Detector) markMoving(t *flow.Thumbnail, summary flow.Summary, sensitivi
 	c, scatter := d.fitCamera(summary.GlobalX, summary.GlobalY, precision)
 	// Interpolation errs more when the camera moves, and near things move more than far ones.
 	shake := math.Hypot(c[0][0], c[1][0])
-	least := math.Pow(3, 1-2*sensitivity) * (precision + 4*scatter + min(shake, precision) + 0.1*shake)
+	minimum := math.Pow(3, 1-2*sensitivity) * (precision + 4*scatter + min(shake, precision) + 0.1*shake)
 
 	for i, w := range t.Vectors {
 		at := &d.cells[i]
@@ -56,10 +56,10 @@ func (d *Detector) markMoving(t *flow.Thumbnail, summary flow.Summary, sensitivi
 		column := int(math.Floor((x + 0.5 + float64(w[0])/float64(t.Frame.Width)) * float64(t.Width)))
 		row := int(math.Floor((y + 0.5 + float64(w[1])/float64(t.Frame.Height)) * float64(t.Height)))
 		at.target = min(max(row, 0), t.Height-1)*t.Width + min(max(column, 0), t.Width-1)
-		if at.ignored || d.cells[at.target].ignored || at.u*at.u+at.v*at.v < least*least {
+		if at.ignored || d.cells[at.target].ignored || at.u*at.u+at.v*at.v < minimum*minimum {
 			continue
 		}
-		if at.state = doubtful; t.Confidence[i] >= believed && math.Hypot(at.u, at.v) >= least*doubt(t.Confidence[i]) {
+		if at.state = uncertain; t.Confidence[i] >= minConfidence && math.Hypot(at.u, at.v) >= minimum*thresholdFactor(t.Confidence[i]) {
 			at.state = moving
 		}
 	}
@@ -67,7 +67,7 @@ func (d *Detector) markMoving(t *flow.Thumbnail, summary flow.Summary, sensitivi
 
 // findRegions joins moving cells that touch or have one doubtful cell between them. It keeps the regions
 // of at least that many cells: their boxes, and their cells in members.
-func (d *Detector) findRegions(t *flow.Thumbnail, leastCells int) {
+func (d *Detector) findRegions(t *flow.Thumbnail, minCells int) {
 	d.members, d.boxes = d.members[:0], d.boxes[:0]
 	for seed := range d.cells {
 		if d.cells[seed].state != moving {
@@ -78,7 +78,7 @@ func (d *Detector) findRegions(t *flow.Thumbnail, leastCells int) {
 		for next := first; next < len(d.members); next++ {
 			d.claimAround(t, d.members[next])
 		}
-		if d.trim(first); len(d.members)-first < leastCells {
+		if d.trim(first); len(d.members)-first < minCells {
 			d.members = d.members[:first]
 			continue
 		}
@@ -104,7 +104,7 @@ func (d *Detector) claimAround(t *flow.Thumbnail, i int) {
 			if at.state == moving {
 				d.members, at.state = append(d.members, y*t.Width+x), claimed
 			}
-			if at.state != doubtful {
+			if at.state != uncertain {
 				break
 			}
 			x, y = x+dx, y+dy

@@ -1,5 +1,5 @@
 // Package multigrid is the V-cycle of the full approximation scheme (FAS) and its hierarchy of
-// cell-centred grids.
+// cell-centered grids.
 package multigrid
 
 import "github.com/mgvision/mgvision/internal/compute"

@@ -51,7 +51,7 @@ type Camera struct {
 // hangLimit is far longer than any step takes that is not waiting for the camera.
 const hangLimit = time.Minute
 
-func (c *Camera) beat() { c.pulse.Store(new(time.Now())) }
+func (c *Camera) heartbeat() { c.pulse.Store(new(time.Now())) }
 
 // Hung reports whether Run is stuck, as in an element or a file system that never answers. Only a
 // new process mends that. A camera that is merely offline is not hung. Any goroutine may call it.
@@ -87,10 +87,10 @@ func (c *Camera) filters() (filters []media.Element) {
 func (c *Camera) Run(ctx context.Context) {
 	reported := "" // the reason in the last event, if that was offline
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		c.beat()
+		c.heartbeat()
 		s := &session{Camera: c, moving: map[string]bool{}}
 		s.run(ctx, func(err error) {
-			reason := c.scrub(err.Error())
+			reason := c.redact(err.Error())
 			if ctx.Err() != nil {
 				reason = "stopped"
 			}
@@ -124,12 +124,12 @@ func (c *Camera) emit(kind string, fields map[string]any) {
 	c.Emit(event.Event{Time: time.Now().UTC(), Camera: c.Name, Type: kind, Fields: fields})
 }
 
-func (c *Camera) notice(text string) { c.Notice(c.Name + ": " + c.scrub(text)) }
+func (c *Camera) notice(text string) { c.Notice(c.Name + ": " + c.redact(text)) }
 
 var anyURL = regexp.MustCompile(`\b((?:rtsp|rtmp|http|srt)[a-z]*://)(?:[^/\s]*@)?([^/?\s,)]*)(?:[^\s)]*[^\s),])?`)
 
-// scrub cuts the URLs in a text down to their hosts. Cameras take passwords in paths and queries too.
-func (c *Camera) scrub(text string) string {
+// redact cuts the URLs in a text down to their hosts. Cameras take passwords in paths and queries too.
+func (c *Camera) redact(text string) string {
 	if c.URL.Scheme != "file" {
 		text = strings.ReplaceAll(text, c.URL.String(), c.URL.Scheme+"://"+c.URL.Host)
 	}

@@ -17,7 +17,7 @@ func TestScrubLeavesOnlyTheHost(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := &Camera{Camera: config.Camera{URL: u}}
-	got := c.scrub("Not Found (URL: " + u.String() + ", Redirect to: rtsp://a:secret@other/secret)")
+	got := c.redact("Not Found (URL: " + u.String() + ", Redirect to: rtsp://a:secret@other/secret)")
 	if want := "Not Found (URL: http://host:81, Redirect to: rtsp://other)"; got != want {
 		t.Errorf("got %q", got)
 	}
@@ -28,7 +28,7 @@ func TestAGrowingDelayEndsTheConnection(t *testing.T) {
 	follow := func(timestamp func(second time.Duration) time.Duration) error {
 		s, start := &session{Camera: &Camera{Emit: func(event.Event) {}}}, time.Now()
 		for n := range time.Duration(60) {
-			if err := s.observe(media.Tally{Arrived: uint64(n + 1), Latest: timestamp(n)}, start.Add(n*time.Second)); err != nil {
+			if err := s.observe(media.FrameCounts{Arrived: uint64(n + 1), Latest: timestamp(n)}, start.Add(n*time.Second)); err != nil {
 				return err
 			}
 		}
@@ -50,8 +50,8 @@ func TestStuckElementsEndTheConnection(t *testing.T) {
 	follow := func(processed func(arrived uint64) uint64) error {
 		s, start := &session{Camera: &Camera{Emit: func(event.Event) {}}}, time.Now()
 		for n := range uint64(300) {
-			tally := media.Tally{Arrived: n + 1, Processed: processed(n + 1), Latest: -1}
-			if err := s.observe(tally, start.Add(time.Duration(n)*time.Second)); err != nil {
+			counts := media.FrameCounts{Arrived: n + 1, Processed: processed(n + 1), Latest: -1}
+			if err := s.observe(counts, start.Add(time.Duration(n)*time.Second)); err != nil {
 				return err
 			}
 		}

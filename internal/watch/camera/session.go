@@ -30,7 +30,7 @@ type session struct {
 	onlineAt time.Time
 	moving   map[string]bool // the zones with an open event
 
-	tally   media.Tally
+	counts  media.FrameCounts
 	frameAt time.Time // when the last frame arrived
 	busyAt  time.Time // when the elements got a frame after their last result; zero if they have none
 	epoch   time.Time // the earliest that timestamp zero could have arrived
@@ -46,9 +46,9 @@ func (s *session) run(ctx context.Context, ended func(error)) {
 		return
 	}
 	s.live.Store(live)
-	var relaying sync.WaitGroup
+	var forwarding sync.WaitGroup
 	if len(s.Outputs) > 0 {
-		relaying.Go(func() { s.relay(live) })
+		forwarding.Go(func() { s.forwarder(live) })
 	}
 	err = s.follow(ctx, live)
 	for _, zone := range slices.Sorted(maps.Keys(s.moving)) {
@@ -60,7 +60,7 @@ func (s *session) run(ctx context.Context, ended func(error)) {
 	ended(err)
 	s.live.Store(nil)
 	live.Close()
-	relaying.Wait()
+	forwarding.Wait()
 }
 
 func (s *session) open(ctx context.Context) (*media.Live, error) {
@@ -77,9 +77,9 @@ func (s *session) open(ctx context.Context) (*media.Live, error) {
 func (s *session) follow(ctx context.Context, live *media.Live) error {
 	s.frameAt = time.Now()
 	for {
-		s.beat()
+		s.heartbeat()
 		err := live.Poll(ctx)
-		trouble := s.observe(live.Tally(), time.Now())
+		trouble := s.observe(live.FrameCounts(), time.Now())
 		switch {
 		case errors.Is(err, io.EOF):
 			return errors.New("the stream ended")
@@ -92,39 +92,39 @@ func (s *session) follow(ctx context.Context, live *media.Live) error {
 }
 
 // observe takes in the frame counts, and reports a stall, stuck elements or a growing delay.
-func (s *session) observe(tally media.Tally, now time.Time) error {
-	before := s.tally
-	s.tally = tally
-	s.Frames.Add(tally.Processed - before.Processed)
-	s.Dropped.Add(tally.Dropped - before.Dropped)
-	if tally.Processed > 0 {
+func (s *session) observe(counts media.FrameCounts, now time.Time) error {
+	before := s.counts
+	s.counts = counts
+	s.Frames.Add(counts.Processed - before.Processed)
+	s.Dropped.Add(counts.Dropped - before.Dropped)
+	if counts.Processed > 0 {
 		s.goOnline()
 	}
 	switch {
-	case tally.Processed != before.Processed:
+	case counts.Processed != before.Processed:
 		s.busyAt = time.Time{}
-	case tally.Arrived == before.Arrived:
+	case counts.Arrived == before.Arrived:
 	case s.busyAt.IsZero():
 		s.busyAt = now
 	case now.Sub(s.busyAt)-hangLimit > s.Timeout:
 		return errors.New("frames arrive, but the elements have stopped giving results")
 	}
-	if tally.Arrived == before.Arrived {
-		patience := s.Timeout
-		if tally.Arrived == 0 {
-			patience += keyFrameWait
+	if counts.Arrived == before.Arrived {
+		timeout := s.Timeout
+		if counts.Arrived == 0 {
+			timeout += keyFrameWait
 		}
-		if now.Sub(s.frameAt) > patience {
-			return fmt.Errorf("no frame for %v", patience)
+		if now.Sub(s.frameAt) > timeout {
+			return fmt.Errorf("no frame for %v", timeout)
 		}
 		return nil
 	}
 	s.frameAt = now
-	if tally.Latest < 0 {
+	if counts.Latest < 0 {
 		return nil
 	}
-	epoch := now.Add(-tally.Latest)
-	if s.epoch.IsZero() || epoch.Before(s.epoch) || tally.Latest < before.Latest-time.Second {
+	epoch := now.Add(-counts.Latest)
+	if s.epoch.IsZero() || epoch.Before(s.epoch) || counts.Latest < before.Latest-time.Second {
 		s.epoch = epoch
 	}
 	if epoch.Sub(s.epoch) > maxLag {

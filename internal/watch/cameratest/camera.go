@@ -1,5 +1,5 @@
 // Package cameratest gives tests an RTSP camera and an MQTT broker, each on a loopback port of its
-// own. GStreamer must be initialised first.
+// own. GStreamer must be initialized first.
 package cameratest
 
 import (

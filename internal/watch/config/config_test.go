@@ -15,7 +15,7 @@ import (
 )
 
 func check(_, property, _ string) error {
-	if property == "colour" {
+	if property == "color" {
 		return errors.New("no such property")
 	}
 	return nil
@@ -84,7 +84,7 @@ func TestFaultsGetTheirLineAndNoPassword(t *testing.T) {
 		start + "    url: u:secret@h":            "line 4: the URL is not",
 		camera + "    password: secret":          `line 5: unknown key "password"`,
 		camera + "    password-env: secret":      "a password needs a user",
-		camera + "    mgflow:\n      colour: 1":  "line 6: no such property",
+		camera + "    mgflow:\n      color: 1":   "line 6: no such property",
 		camera + "    mgflow: {zones: [1]}":      "line 5: expected one value",
 		camera + "    timeout: 5":                "line 5: expected a time",
 		camera + "    serve: perhaps":            "line 5: expected true or false",

@@ -21,7 +21,7 @@ const (
 	queueSize    = 1000
 	firstPause   = 250 * time.Millisecond
 	longestPause = 5 * time.Second
-	patience     = 10 * time.Second // for the broker's answer
+	timeout      = 10 * time.Second // for the broker's answer
 	farewell     = 2 * time.Second  // for what is still queued at Close
 )
 
@@ -131,7 +131,7 @@ func (p *Publisher) connection(ctx context.Context) error {
 		AddBroker(p.options.URL.String()).SetClientID("mgvision-"+p.options.Name).
 		SetUsername(p.options.User).SetPassword(password).SetProtocolVersion(4).
 		SetWill(status, offline, 1, true).SetKeepAlive(15 * time.Second).
-		SetAutoReconnect(false).SetConnectTimeout(patience).SetWriteTimeout(farewell).
+		SetAutoReconnect(false).SetConnectTimeout(timeout).SetWriteTimeout(farewell).
 		SetConnectionLostHandler(func(_ paho.Client, err error) { lose(fmt.Errorf("connection lost: %w", err)) }))
 	defer client.Disconnect(100)
 	if err := await(ctx, client.Connect()); err != nil {
@@ -226,7 +226,7 @@ func await(ctx context.Context, token paho.Token) error {
 		return token.Error()
 	case <-ctx.Done():
 		return context.Cause(ctx)
-	case <-time.After(patience):
-		return fmt.Errorf("no answer in %v", patience)
+	case <-time.After(timeout):
+		return fmt.Errorf("no answer in %v", timeout)
 	}
 }

@@ -1,4 +1,4 @@
-// Package demo shows the elements side by side, on a made-up noisy scene or on
+// Package demo shows the elements side by side, on a synthetic noisy scene or on
 // the user's video.
 package demo
 
@@ -25,7 +25,7 @@ const (
 
 // Options says what to show and where.
 type Options struct {
-	Input    string // a path or a URI; empty for the made-up scene
+	Input    string // a path or a URI; empty for the synthetic scene
 	Folder   string // created if need be
 	Frames   int    // the most to show; zero for the default
 	Observer media.Observer
@@ -100,7 +100,7 @@ type run struct {
 func (r *run) show(ctx context.Context) (Result, error) {
 	branches := make([]media.Branch, len(r.panels))
 	for i, p := range r.panels {
-		branches[i] = media.Branch{Elements: p.elements, Format: picture.RGB, Colour: p.draws}
+		branches[i] = media.Branch{Elements: p.elements, Format: picture.RGB, Color: p.draws}
 	}
 	observer := r.Observer
 	if report := observer.Progress; report != nil {

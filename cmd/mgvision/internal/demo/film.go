@@ -12,7 +12,7 @@ const (
 	sceneNoise              = 12 // standard deviation in the dark middle tones, in 8-bit levels
 )
 
-// filmScene writes the made-up scene, with noise, to an uncompressed video, so
+// filmScene writes the synthetic scene, with noise, to an uncompressed video, so
 // that it reaches the elements in the same way as a user's would.
 func filmScene(ctx context.Context, path string, frames int) (*scene.Scene, error) {
 	truth, err := scene.New(sceneWidth, sceneHeight)

@@ -20,7 +20,7 @@ func (r *run) teach(ctx context.Context, set *trainset.Set) (media.Element, erro
 	}
 	r.result.Learned = "where the balloon is, from small, clean views of the scene at later times"
 	if r.truth == nil {
-		r.result.Learned = "only the made-up scene, since a stream cannot be read twice; so expect unknown"
+		r.result.Learned = "only the synthetic scene, since a stream cannot be read twice; so expect unknown"
 	}
 	return teachBalloon(ctx, set)
 }
@@ -55,12 +55,12 @@ func teachBalloon(ctx context.Context, set *trainset.Set) (media.Element, error)
 // teachMoments cuts the input into a few parts, and makes a label of some frames
 // of each. The frames between them are new to the element.
 func (r *run) teachMoments(ctx context.Context, set *trainset.Set) (media.Element, error) {
-	const mostParts, leastLength, views = 5, 60, 10
+	const maxParts, minLength, views = 5, 60, 10
 	small := media.Branch{Format: picture.RGB, Elements: []media.Element{
 		{Factory: "videoscale", Properties: map[string]string{"method": "bilinear2", "add-borders": "false"}},
 		{Factory: "capsfilter", Properties: map[string]string{"caps": "video/x-raw,width=128,height=128"}},
 	}}
-	length, n, label := max(r.Frames/mostParts, leastLength), 0, ""
+	length, n, label := max(r.Frames/maxParts, minLength), 0, ""
 	step := length / views
 	err := media.EachFrame(ctx, r.Input, []media.Branch{small}, media.Observer{}, func(frames []media.Frame) error {
 		if n%length == 0 {

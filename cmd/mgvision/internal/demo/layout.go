@@ -18,7 +18,7 @@ const (
 	columns       = 2
 	magnification = 3
 	longestSide   = 1920 // of a panel; two of them still fit a 4K player
-	leastWidth    = 256  // of a panel, to hold its caption
+	minWidth      = 256  // of a panel, to hold its caption
 )
 
 var (
@@ -61,8 +61,8 @@ type layout struct {
 // newLayout returns the layout for frames that are displayed at that size.
 func newLayout(size image.Point) (*layout, error) {
 	size.X = max(size.X, 1)
-	if size.X < leastWidth {
-		size = size.Mul((leastWidth + size.X - 1) / size.X)
+	if size.X < minWidth {
+		size = size.Mul((minWidth + size.X - 1) / size.X)
 	}
 	if longest := max(size.X, size.Y); longest > longestSide {
 		size = size.Mul(longestSide).Div(longest)

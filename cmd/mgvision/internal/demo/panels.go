@@ -15,12 +15,12 @@ import (
 type panel struct {
 	title     string
 	elements  []media.Element
-	draws     bool // in colour, even on grey video
+	draws     bool // in color, even on gray video
 	magnified bool // the still also shows a part of it, enlarged
 
 	// remark, if set, returns what a frame's metas say, as lines to lay over it.
 	remark func(media.Frame) ([]string, error)
-	// measure, if set, scores the panel on the made-up scene.
+	// measure, if set, scores the panel on the synthetic scene.
 	measure *measure
 }
 
@@ -61,7 +61,7 @@ func labelAndPan(frame media.Frame) ([]string, error) {
 	return []string{cmp.Or(match.Label, "unknown"), pan}, nil
 }
 
-// measure compares a panel with what is known of the made-up scene.
+// measure compares a panel with what is known of the synthetic scene.
 type measure struct {
 	name, format string
 	first        int  // the first frame that it applies to

@@ -14,8 +14,8 @@ import (
 	"github.com/mgvision/mgvision/internal/scene"
 )
 
-// leastGain is the decibels that a working denoiser clears by far on the trial picture.
-const leastGain = 2
+// minGain is the decibels that a working denoiser clears by far on the trial picture.
+const minGain = 2
 
 func tryDenoise(ctx context.Context) Check {
 	return tryDenoiser(ctx, media.Element{Factory: "mgdenoise"})
@@ -28,7 +28,7 @@ func tryDenoiser(ctx context.Context, e media.Element) Check {
 		return Check{e.Factory, Failed, err.Error()}
 	}
 	detail := fmt.Sprintf("takes a noisy picture from %.1f to %.1f dB", before, after)
-	if after < before+leastGain {
+	if after < before+minGain {
 		return Check{e.Factory, Failed, detail + ", which is too little"}
 	}
 	return Check{e.Factory, OK, detail}
@@ -57,8 +57,8 @@ func trial(ctx context.Context, e media.Element) (before, after float64, err err
 	return before, after, err
 }
 
-// mostMiss is the share of the trial's motion that a working mgflow misses far less than.
-const mostMiss = 0.5
+// maxMiss is the share of the trial's motion that a working mgflow misses far less than.
+const maxMiss = 0.5
 
 func tryFlow(ctx context.Context) Check {
 	return tryFlowFinder(ctx, media.Element{Factory: "mgflow"})
@@ -71,7 +71,7 @@ func tryFlowFinder(ctx context.Context, e media.Element) Check {
 		return Check{e.Factory, Failed, err.Error()}
 	}
 	detail := fmt.Sprintf("follows a motion of %.2f px to within %.2f px", motion, miss)
-	if miss <= mostMiss*motion {
+	if miss <= maxMiss*motion {
 		return Check{e.Factory, OK, detail}
 	}
 	return Check{e.Factory, Failed, detail + ", which is too far off"}

@@ -26,7 +26,7 @@ func tryMatch(ctx context.Context, properties map[string]string) Check {
 	case !slices.Equal(got, want):
 		return Check{name, Failed, fmt.Sprintf("gives the labels %q, which should be %q", got, want)}
 	}
-	return Check{name, OK, "learns two pictures, recognises noisy copies of them, and refuses plain noise"}
+	return Check{name, OK, "learns two pictures, recognizes noisy copies of them, and refuses plain noise"}
 }
 
 func matchTrial(ctx context.Context, labels []string, properties map[string]string) (got []string, err error) {

@@ -1,7 +1,7 @@
 // Package poisson is the experiment of the dissertation on parallel Gauss-Seidel: the time that each
 // method takes to solve Poisson's equation.
 //
-// The equation is the five-point one, 4u − Σ neighbours = f, on a square with zeros around it. f is
+// The equation is the five-point one, 4u − Σ neighbors = f, on a square with zeros around it. f is
 // seeded white noise, which holds every frequency, and each method starts from zero.
 package poisson
 
@@ -24,9 +24,9 @@ const Tolerance = 1e-3
 // CheckSide returns an error for a size that the experiment does not take. Past the largest, float32's
 // rounding keeps the residual of over-relaxed sweeps near Tolerance.
 func CheckSide(side int) error {
-	const least, most = 8, 2048
-	if side < least || side > most {
-		return fmt.Errorf("a size cannot be %d; give sides from %d to %d", side, least, most)
+	const minimum, maximum = 8, 2048
+	if side < minimum || side > maximum {
+		return fmt.Errorf("a size cannot be %d; give sides from %d to %d", side, minimum, maximum)
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func Run(ctx context.Context, device compute.Device, side int, duration time.Dur
 	return nil
 }
 
-// equation is the problem as a compute.System. A neighbour beyond the border is zero, and so counts as mass.
+// equation is the problem as a compute.System. A neighbor beyond the border is zero, and so counts as mass.
 type equation struct{ mass, east, south, f grid.Grid }
 
 func newEquation(side int) equation {

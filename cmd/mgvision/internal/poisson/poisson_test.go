@@ -51,7 +51,7 @@ func TestRunStops(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	if err := Run(ctx, device, 64, time.Hour, ignore); !errors.Is(err, context.Canceled) {
-		t.Errorf("cancelled: got %v", err)
+		t.Errorf("canceled: got %v", err)
 	}
 }
 
@@ -64,14 +64,14 @@ func BenchmarkSweep(b *testing.B) {
 		for _, m := range methods(r.Device, levels, e) {
 			m.interval = 6
 			b.Run(name+"/"+m.name, func(b *testing.B) {
-				least, updates := math.Inf(1), 0
+				minimum, updates := math.Inf(1), 0
 				for m.restart(); b.Loop(); {
 					sweeps, took, err := m.timed(b.Context())
 					r.Must(err)
-					least, updates = min(least, float64(took)/float64(sweeps*side*side)), updates+sweeps*side*side
+					minimum, updates = min(minimum, float64(took)/float64(sweeps*side*side)), updates+sweeps*side*side
 				}
 				b.ReportMetric(float64(b.Elapsed())/float64(updates), "ns/update")
-				b.ReportMetric(least, "least-ns/update")
+				b.ReportMetric(minimum, "least-ns/update")
 			})
 		}
 	}

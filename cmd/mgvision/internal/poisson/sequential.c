@@ -1,4 +1,4 @@
-// In both loops the west neighbour stays in a register and comes last, so that a sample waits for a
+// In both loops the west neighbor stays in a register and comes last, so that a sample waits for a
 // single multiply-add of the one before it.
 #include "sequential.h"
 

@@ -6,7 +6,7 @@ import "errors"
 //
 // All of those give the bits of the sequential loop, because a sample's update is fixed to the last
 // rounding. With g = Omega/((Mass + (west + east)) + (north + south)) for its conductances, it starts
-// from g·RHS and adds (1 − Omega)·x, then (g·c)·neighbour for east, south, north and west. Each
+// from g·RHS and adds (1 − Omega)·x, then (g·c)·neighbor for east, south, north and west. Each
 // addition is fused with its product where the device has that instruction.
 func (s Smoother) Lexicographic() bool { return s >= SlidingWindow }
 
@@ -21,19 +21,19 @@ func (r Relaxation) Check() error {
 // InPlace reports whether Out already holds the start.
 func (r Relaxation) InPlace() bool { return r.X == r.Out && r.Correction.Absent() }
 
-// Relay is how a lexicographic smoother divides its work. Each runner takes the same number of steps,
-// and may begin step i once the runner before it has finished i + Lead of them, or all. Nothing else
-// orders them. Runners start in turn, so none waits for one that has not started.
+// WavefrontSchedule is how a lexicographic smoother divides its work. Each worker takes the same number of steps,
+// and may begin step i once the worker before it has finished i + Lead of them, or all. Nothing else
+// orders them. Workers start in turn, so none waits for one that has not started.
 //
-//	smoother       a runner is                    a step is
+//	smoother       a worker is                    a step is
 //	SlidingWindow  one sweep                      a window, row after row
 //	TiledWindow    its share of the sweeps        a window, as a wavefront
 //	Asynchronous   one window, with every sweep   a span of the wavefront's diagonals
 //
 // In a wavefront each row is one sample behind the row above. Where it carries several sweeps, each
 // works one row higher than the sweep before it, and so needs nothing of the next window.
-type Relay struct {
-	Runners, Steps, Lead int
+type WavefrontSchedule struct {
+	Workers, Steps, Lead int
 	Window               int // rows
 	Diagonals            int // that a wavefront passes, from the left edge to beyond the right
 }
@@ -41,24 +41,24 @@ type Relay struct {
 // overhang bounds the diagonals by which a wavefront's reads and writes trail its first sweep.
 const overhang = 16
 
-// Relay plans a lexicographic job of at least one sweep, for a device with that many workers whose
+// Schedule plans a lexicographic job of at least one sweep, for a device with that many workers whose
 // windows have at most that many rows, and whose asynchronous steps span that many diagonals.
-func (r Relaxation) Relay(workers, rows, span int) Relay {
+func (r Relaxation) Schedule(workers, rows, span int) WavefrontSchedule {
 	if r.Window > 0 {
 		rows = min(rows, r.Window)
 	}
-	relay := Relay{Window: rows, Diagonals: r.Out.Width + rows + overhang}
+	schedule := WavefrontSchedule{Window: rows, Diagonals: r.Out.Width + rows + overhang}
 	windows := func(sweeps int) int { return CeilDiv(r.Out.Height+sweeps-1, rows) }
 	switch r.Smoother {
 	case SlidingWindow:
-		relay.Runners, relay.Steps, relay.Lead = r.Sweeps, windows(1), 2
+		schedule.Workers, schedule.Steps, schedule.Lead = r.Sweeps, windows(1), 2
 	case TiledWindow:
-		relay.Runners = min(r.Sweeps, workers)
-		share := CeilDiv(r.Sweeps, relay.Runners)
-		relay.Steps, relay.Lead = windows(share), 1+CeilDiv(share, rows)
+		schedule.Workers = min(r.Sweeps, workers)
+		share := CeilDiv(r.Sweeps, schedule.Workers)
+		schedule.Steps, schedule.Lead = windows(share), 1+CeilDiv(share, rows)
 	default:
-		relay.Runners, relay.Steps = windows(r.Sweeps), CeilDiv(relay.Diagonals, span)
-		relay.Lead = 1 + CeilDiv(rows+overhang, span)
+		schedule.Workers, schedule.Steps = windows(r.Sweeps), CeilDiv(schedule.Diagonals, span)
+		schedule.Lead = 1 + CeilDiv(rows+overhang, span)
 	}
-	return relay
+	return schedule
 }

@@ -7,9 +7,9 @@ import (
 	"github.com/mgvision/mgvision/internal/compute"
 )
 
-// survey is a lattice of measured blocks on one plane.
-type survey struct {
-	blocks []compute.Block
+// measuredPlane is a lattice of measured blocks on one plane.
+type measuredPlane struct {
+	blocks []compute.BlockStats
 	device compute.Addr
 }
 
@@ -18,11 +18,11 @@ const minBlocks = 12
 
 // measure issues the work that fetches up to about that many blocks. An odd spacing keeps them out of step
 // with a codec's, whose edges are noise too, and those of a small plane overlap.
-func (s *survey) measure(d *Denoiser, job compute.BlockSurvey, blocks int) {
+func (s *measuredPlane) measure(d *Denoiser, job compute.BlockMeasurement, blocks int) {
 	job.Spacing = max(int(math.Ceil(math.Sqrt(float64(job.In.Size().Area())/float64(blocks))))|1, 3)
 	count := job.Blocks().Area()
 	if count > cap(s.blocks) {
-		s.blocks = make([]compute.Block, count)
+		s.blocks = make([]compute.BlockStats, count)
 		s.device = d.arena.Bytes(len(compute.AsBytes(s.blocks)))
 	}
 	if job.Out, s.blocks = s.device, s.blocks[:count]; d.arena.Err() == nil {
@@ -31,35 +31,37 @@ func (s *survey) measure(d *Denoiser, job compute.BlockSurvey, blocks int) {
 	}
 }
 
-// blockSet is some of a survey's blocks. Its methods reorder and change them.
-type blockSet []compute.Block
+// blockSet is some of a plane's measured blocks. Its methods reorder and change them.
+type blockSet []compute.BlockStats
 
 // withoutBlank drops the blocks that cannot show the noise: flat ones, as in black bars, and those in which
 // samples tie for an extreme though the block is far from flat, as in graphics and where the picture clips.
 func (s blockSet) withoutBlank() blockSet {
-	return slices.DeleteFunc(s, func(b compute.Block) bool {
+	return slices.DeleteFunc(s, func(b compute.BlockStats) bool {
 		return b.Ties >= 56 || b.Ties >= 6 && ownPower(&b).mean() > 4
 	})
 }
 
 // ownPower is that of a block in a single frame, whether or not it has a twin.
-func ownPower(b *compute.Block) (p bands) {
+func ownPower(b *compute.BlockStats) (p bands) {
 	for band := range p {
 		p[band] = float64(b.Power[band] + b.Change[band]/2)
 	}
 	return p
 }
 
-func change(b *compute.Block) bands {
+func change(b *compute.BlockStats) bands {
 	return bands{float64(b.Change[0]), float64(b.Change[1]), float64(b.Change[2])}
 }
 
 // detail orders blocks by their texture. It leaves out the high band, which thus stays unbiased.
-func detail(b *compute.Block) float64 { return float64(10*b.Power[lowBand] + 18*b.Power[middleBand]) }
+func detail(b *compute.BlockStats) float64 {
+	return float64(10*b.Power[lowBand] + 18*b.Power[middleBand])
+}
 
-func brightness(b *compute.Block) float64 { return float64(b.Mean) }
+func brightness(b *compute.BlockStats) float64 { return float64(b.Mean) }
 
-func (s blockSet) mean(of func(*compute.Block) float64) (mean float64) {
+func (s blockSet) mean(of func(*compute.BlockStats) float64) (mean float64) {
 	for i := range s {
 		mean += of(&s[i])
 	}
@@ -68,7 +70,7 @@ func (s blockSet) mean(of func(*compute.Block) float64) (mean float64) {
 
 func (s blockSet) meanPower() (mean bands) {
 	for band := range mean {
-		mean[band] = s.mean(func(b *compute.Block) float64 { return ownPower(b)[band] })
+		mean[band] = s.mean(func(b *compute.BlockStats) float64 { return ownPower(b)[band] })
 	}
 	return mean
 }

@@ -7,16 +7,16 @@ import (
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
-// herald decides which of a stream's results are posted: the first, and each change of label that lasts.
-type herald struct {
-	begun          bool
+// labelDebouncer decides which of a stream's results are posted: the first, and each change of label that lasts.
+type labelDebouncer struct {
+	started        bool
 	posted, latest string // labels
 	lasted         uint64 // of latest, until the frame before began
 	before, length uint64 // that frame's timestamp and duration
 }
 
 // due takes each frame's outcome in turn. frameTime is that of the caps, or 0.
-func (h *herald) due(o *outcome, t gstbridge.Timing, frameTime, hold uint64) bool {
+func (h *labelDebouncer) due(o *frameResult, t gstbridge.Timing, frameTime, hold uint64) bool {
 	// Where timestamps are missing, stand still or go back, frames count by their durations.
 	step := cmp.Or(h.length, uint64(time.Second/25))
 	if t.Timestamp != gstbridge.NoTime && t.Timestamp > h.before {
@@ -29,9 +29,9 @@ func (h *herald) due(o *outcome, t gstbridge.Timing, frameTime, hold uint64) boo
 		h.latest, h.lasted = o.best.Label, 0
 	}
 	// A repeated result is no evidence that the label has lasted.
-	if h.begun && (h.latest == h.posted || !o.fresh || h.lasted+h.length < hold) {
+	if h.started && (h.latest == h.posted || !o.fresh || h.lasted+h.length < hold) {
 		return false
 	}
-	h.begun, h.posted = true, h.latest
+	h.started, h.posted = true, h.latest
 	return true
 }

@@ -8,15 +8,15 @@ import (
 	"github.com/mgvision/mgvision/internal/compute"
 )
 
-// lender is a pool for large results, which a device writes and a meta then carries downstream. On a
+// resultPool is a pool for large results, which a device writes and a meta then carries downstream. On a
 // GPU they stay there until they are mapped. That may happen on any thread, and after the element
-// has stopped or failed, so the lender has devices of its own, which last until the last block is back.
-type lender struct {
+// has stopped or failed, so the resultPool has devices of its own, which last until the last block is back.
+type resultPool struct {
 	sizes []int // of each kind of block
 
 	lock    sync.Mutex
 	idle    [][]*block // by kind
-	lent    int
+	inUse   int
 	closed  bool
 	failure error // of a download
 
@@ -24,11 +24,11 @@ type lender struct {
 	home, host *device    // the same on the CPU
 }
 
-// block is a gstbridge.Loan. Its bytes are zero when it is new, and are not cleared again.
+// block is a gstbridge.PooledBuffer. Its bytes are zero when it is new, and are not cleared again.
 type block struct {
-	lender *lender
-	kind   int
-	addr   compute.Addr // on the device
+	resultPool *resultPool
+	kind       int
+	addr       compute.Addr // on the device
 
 	mirror  compute.Addr // on the host, from the first Map of a block on a GPU
 	fetched bool
@@ -37,13 +37,13 @@ type block struct {
 // gpuReserve is the blocks of each kind that a GPU starts with, since allocating there stalls every stream.
 const gpuReserve = 4
 
-// newLender returns a pool of blocks of those sizes, for that device to write.
-func newLender(writer *device, sizes ...int) (*lender, error) {
+// newResultPool returns a pool of blocks of those sizes, for that device to write.
+func newResultPool(writer *device, sizes ...int) (*resultPool, error) {
 	host, err := openCPU()
 	if err != nil {
 		return nil, err
 	}
-	l := &lender{sizes: sizes, idle: make([][]*block, len(sizes)), home: host, host: host}
+	l := &resultPool{sizes: sizes, idle: make([][]*block, len(sizes)), home: host, host: host}
 	if writer.gpu == nil {
 		return l, nil
 	}
@@ -61,18 +61,18 @@ func newLender(writer *device, sizes ...int) (*lender, error) {
 	return l, nil
 }
 
-func (l *lender) allocate(kind int) (*block, error) {
+func (l *resultPool) allocate(kind int) (*block, error) {
 	l.devices.Lock()
 	defer l.devices.Unlock()
 	addr, err := l.home.Alloc(l.sizes[kind])
 	if err == nil {
 		err = l.home.Wait() // the zeroing must end before another stream writes
 	}
-	return &block{lender: l, kind: kind, addr: addr}, err
+	return &block{resultPool: l, kind: kind, addr: addr}, err
 }
 
-// lend returns a block, which is a new one only if all the others are still downstream.
-func (l *lender) lend(kind int) (b *block, err error) {
+// acquire returns a block, which is a new one only if all the others are still downstream.
+func (l *resultPool) acquire(kind int) (b *block, err error) {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	if l.failure != nil {
@@ -81,22 +81,22 @@ func (l *lender) lend(kind int) (b *block, err error) {
 	if last := len(l.idle[kind]) - 1; last >= 0 {
 		b, l.idle[kind] = l.idle[kind][last], l.idle[kind][:last]
 	} else if b, err = l.allocate(kind); err != nil {
-		return nil, fmt.Errorf("%w; downstream holds the results of %d frames", err, l.lent/len(l.sizes))
+		return nil, fmt.Errorf("%w; downstream holds the results of %d frames", err, l.inUse/len(l.sizes))
 	}
 	b.fetched = false
-	l.lent++
+	l.inUse++
 	return b, nil
 }
 
-// close ends the lending. Blocks that are out stay valid until they come back.
-func (l *lender) close() {
+// close ends the pool. Blocks that are out stay valid until they come back.
+func (l *resultPool) close() {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	l.closed = true
 	l.releaseIdle()
 }
 
-func (l *lender) releaseIdle() {
+func (l *resultPool) releaseIdle() {
 	l.devices.Lock()
 	defer l.devices.Unlock()
 	for kind, blocks := range l.idle {
@@ -106,23 +106,23 @@ func (l *lender) releaseIdle() {
 		}
 		l.idle[kind] = nil
 	}
-	if l.lent == 0 {
+	if l.inUse == 0 {
 		l.home.close()
 	}
 }
 
 func (b *block) Return() {
-	l := b.lender
+	l := b.resultPool
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	l.idle[b.kind] = append(l.idle[b.kind], b)
-	if l.lent--; l.closed {
+	if l.inUse--; l.closed {
 		l.releaseIdle()
 	}
 }
 
 func (b *block) Map() (unsafe.Pointer, error) {
-	l := b.lender
+	l := b.resultPool
 	if l.home == l.host {
 		return b.addr.Pointer(), nil
 	}
@@ -136,7 +136,7 @@ func (b *block) Map() (unsafe.Pointer, error) {
 }
 
 func (b *block) fetch() (err error) {
-	l, size := b.lender, b.lender.sizes[b.kind]
+	l, size := b.resultPool, b.resultPool.sizes[b.kind]
 	l.devices.Lock()
 	defer l.devices.Unlock()
 	if b.fetched {

@@ -4,42 +4,42 @@
 
 typedef struct {
   GstMemory parent;
-  guintptr loan;
-} MgLoanMemory;
+  guintptr pooled;
+} MgPooledMemory;
 
-typedef GstAllocator MgLoanAllocator;
-typedef GstAllocatorClass MgLoanAllocatorClass;
-G_DEFINE_TYPE(MgLoanAllocator, mg_loan_allocator, GST_TYPE_ALLOCATOR)
+typedef GstAllocator MgPooledAllocator;
+typedef GstAllocatorClass MgPooledAllocatorClass;
+G_DEFINE_TYPE(MgPooledAllocator, mg_pooled_allocator, GST_TYPE_ALLOCATOR)
 
-static GstMemory *new_memory(GstAllocator *allocator, guintptr loan, GstMemory *whole, gsize whole_size,
+static GstMemory *new_memory(GstAllocator *allocator, guintptr pooled, GstMemory *whole, gsize whole_size,
                              gsize offset, gsize size) {
-  MgLoanMemory *memory = g_new(MgLoanMemory, 1);
+  MgPooledMemory *memory = g_new(MgPooledMemory, 1);
   gst_memory_init(&memory->parent, GST_MEMORY_FLAG_READONLY, allocator, whole, whole_size, 0, offset, size);
-  memory->loan = loan;
+  memory->pooled = pooled;
   return &memory->parent;
 }
 
 static gpointer map(GstMemory *memory, gsize size G_GNUC_UNUSED, GstMapFlags flags G_GNUC_UNUSED) {
-  return mgMapLoan(((MgLoanMemory *)memory)->loan);
+  return mgMapPooled(((MgPooledMemory *)memory)->pooled);
 }
 
 static void unmap(GstMemory *memory G_GNUC_UNUSED) {}
 
 static GstMemory *share(GstMemory *memory, gssize offset, gssize size) {
-  return new_memory(memory->allocator, ((MgLoanMemory *)memory)->loan,
+  return new_memory(memory->allocator, ((MgPooledMemory *)memory)->pooled,
                     memory->parent ? memory->parent : memory, memory->maxsize, memory->offset + offset,
                     size < 0 ? memory->size - offset : (gsize)size);
 }
 
 static void free_memory(GstAllocator *allocator G_GNUC_UNUSED, GstMemory *memory) {
   if (!memory->parent)
-    mgReturnLoan(((MgLoanMemory *)memory)->loan);
+    mgReleasePooled(((MgPooledMemory *)memory)->pooled);
   g_free(memory);
 }
 
-static void mg_loan_allocator_class_init(MgLoanAllocatorClass *klass) { klass->free = free_memory; }
+static void mg_pooled_allocator_class_init(MgPooledAllocatorClass *klass) { klass->free = free_memory; }
 
-static void mg_loan_allocator_init(MgLoanAllocator *allocator) {
+static void mg_pooled_allocator_init(MgPooledAllocator *allocator) {
   allocator->mem_type = "MgLoanMemory";
   allocator->mem_map = map;
   allocator->mem_unmap = unmap;
@@ -47,13 +47,13 @@ static void mg_loan_allocator_init(MgLoanAllocator *allocator) {
   GST_OBJECT_FLAG_SET(allocator, GST_ALLOCATOR_FLAG_CUSTOM_ALLOC | GST_OBJECT_FLAG_MAY_BE_LEAKED);
 }
 
-GstBuffer *mg_loan_buffer(guintptr loan, gsize size) {
+GstBuffer *mg_pooled_buffer(guintptr pooled, gsize size) {
   static GstAllocator *allocator;
   if (g_once_init_enter(&allocator))
-    g_once_init_leave(&allocator, gst_object_ref_sink(g_object_new(mg_loan_allocator_get_type(), NULL)));
+    g_once_init_leave(&allocator, gst_object_ref_sink(g_object_new(mg_pooled_allocator_get_type(), NULL)));
   GstBuffer *buffer = gst_buffer_new();
-  gst_buffer_append_memory(buffer, new_memory(allocator, loan, NULL, size, 0, size));
+  gst_buffer_append_memory(buffer, new_memory(allocator, pooled, NULL, size, 0, size));
   return buffer;
 }
 
-void mg_log_loan_failure(const char *text) { GST_ERROR("mgvision: %s", text); }
+void mg_log_map_failure(const char *text) { GST_ERROR("mgvision: %s", text); }

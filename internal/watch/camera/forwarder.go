@@ -13,9 +13,9 @@ import (
 // complaintGap is the least time between notices about a failing output.
 const complaintGap = time.Minute
 
-// relay hands the encoded frames to the outputs until live is closed. An output that fails stops
+// forwarder hands the encoded frames to the outputs until live is closed. An output that fails stops
 // neither the others nor the camera, and is tried again with each frame.
-func (c *Camera) relay(live *media.Live) {
+func (c *Camera) forwarder(live *media.Live) {
 	var complainedAt time.Time
 	complain := func(err error) {
 		if err == nil {
