@@ -9,6 +9,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mgvision/mgvision/elements/internal/flowresult"
+	"github.com/mgvision/mgvision/elements/internal/matching"
 	"github.com/mgvision/mgvision/internal/gst/gsttest"
 	"github.com/mgvision/mgvision/internal/vision/area"
 )
@@ -93,7 +95,7 @@ func (s studio) pullUntil(what string, wanted func(gsttest.Frame) bool) gsttest.
 }
 
 func hasPredecessor(f gsttest.Frame) bool {
-	return slices.Max(f.Metas[flowMeta.Name]["confidence"].([]byte)) > 0
+	return slices.Max(f.Metas[flowresult.Meta.Name]["confidence"].([]byte)) > 0
 }
 
 func TestBroadcastLive(t *testing.T) {
@@ -104,10 +106,10 @@ func TestBroadcastLive(t *testing.T) {
 			if want := first.Time + time.Duration(n+1)*gsttest.FrameTime; f.Time != want {
 				t.Errorf("a frame came at %v, and not %v", f.Time, want)
 			}
-			if x := f.Metas[flowMeta.Name]["global-x"].(float64); math.Abs(x-hdPan) > 0.5 {
+			if x := f.Metas[flowresult.Meta.Name]["global-x"].(float64); math.Abs(x-hdPan) > 0.5 {
 				t.Errorf("a pan of %d pixels measures %.2f", hdPan, x)
 			}
-			if match := f.Metas[matchMeta.Name]; match["label"] != "bars" {
+			if match := f.Metas[matching.Meta.Name]; match["label"] != "bars" {
 				t.Errorf("the bars match as %v", match)
 			}
 		}
@@ -141,13 +143,13 @@ func TestBroadcastPropertiesChangeOnAir(t *testing.T) {
 		s.pullUntil("painted", touched)
 		s.Set("flow", "output", "video")
 		s.Set("flow", "grid-size", "4")
-		s.pullUntil("on the finer grid", func(f gsttest.Frame) bool { return untouched(f) && f.Metas[flowMeta.Name]["width"] == 1920/4 })
+		s.pullUntil("on the finer grid", func(f gsttest.Frame) bool { return untouched(f) && f.Metas[flowresult.Meta.Name]["width"] == 1920/4 })
 
 		s.Set("denoise", "sigma", "30")
 		s.Set("denoise", "strength", "1")
 		s.Set("match", "model", barsModel(t, "test card"))
 		s.pullUntil("denoised, with the new model's label", func(f gsttest.Frame) bool {
-			return touched(f) && f.Metas[matchMeta.Name]["label"] == "test card"
+			return touched(f) && f.Metas[matching.Meta.Name]["label"] == "test card"
 		})
 
 		in, out := s.records["before"](), s.records["match"]()

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/cuda/emulator"
+	"github.com/mgvision/mgvision/elements/internal/matching"
 	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
@@ -16,7 +17,7 @@ func TestAnyGPUsGiveTheSameMatches(t *testing.T) {
 	launch := fmt.Sprintf("eigenmatch model=%q ", knowing(t, letters))
 	frames := changed(scenes("atxk"), func(f *gsttest.Frame) { *f = gsttest.Picture("NV12", f.Color(0)) })
 	want := gsttest.New(t, launch+"backend=cuda").PushAll(frames)
-	if label := want[1].Metas[matchMeta.Name]["label"]; label != "t" {
+	if label := want[1].Metas[matching.Meta.Name]["label"]; label != "t" {
 		t.Fatalf("got %q", label)
 	}
 	for list, gpus := range map[string][]int{"1": {1}, "0": {0}, "2,1": {2, 1}, "0 2": {0, 2}, "5,4,3,1,0": {5, 4, 3, 1, 0}} {

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/cuda/emulator"
+	"github.com/mgvision/mgvision/elements/internal/base"
 	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
@@ -26,7 +27,7 @@ func eachRoute(t *testing.T, test func(*testing.T, *gsttest.Harness)) {
 
 func TestVectorsStayOnTheGPUUntilMapped(t *testing.T) {
 	eachRoute(t, func(t *testing.T, h *gsttest.Harness) {
-		frames := pan("NV12", counted, 1, 3, -2, 2+gpuReserve)
+		frames := pan("NV12", counted, 1, 3, -2, 2+base.GPUReserve)
 		h.Hold(frames[0]).Release()
 		h.Hold(frames[1]).Release()
 		start, allocations := emulator.Read(), emulator.Calls("cuMemAlloc")
@@ -35,7 +36,7 @@ func TestVectorsStayOnTheGPUUntilMapped(t *testing.T) {
 			last = h.Hold(frame)
 		}
 		before := emulator.Read()
-		if down := (before.Down.Bytes - start.Down.Bytes) / gpuReserve; down > 2*results || emulator.Calls("cuMemAlloc") > allocations {
+		if down := (before.Down.Bytes - start.Down.Bytes) / base.GPUReserve; down > 2*results || emulator.Calls("cuMemAlloc") > allocations {
 			t.Errorf("a frame downloaded %d bytes, and %d allocations were made", down, emulator.Calls("cuMemAlloc")-allocations)
 		}
 
@@ -84,12 +85,12 @@ func TestAFailedDownloadFromTheGPUFailsTheMapAndTheStream(t *testing.T) {
 
 func TestAGPUFullOfHeldVectorsIsNamed(t *testing.T) {
 	eachRoute(t, func(t *testing.T, h *gsttest.Harness) {
-		frames := clip("NV12", small, gpuReserve+1)
-		for _, frame := range frames[:gpuReserve] {
+		frames := clip("NV12", small, base.GPUReserve+1)
+		for _, frame := range frames[:base.GPUReserve] {
 			h.Hold(frame)
 		}
 		emulator.Fail(t, "cuMemAlloc", emulator.OutOfMemory, 0)
-		_, err := h.TryPush(frames[gpuReserve])
+		_, err := h.TryPush(frames[base.GPUReserve])
 		wantError(t, err, "98x66 vectors", "out of memory", "holds the results of 4 frames")
 	})
 }

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/mgvision/mgvision/cuda/emulator"
+	"github.com/mgvision/mgvision/elements/internal/flowresult"
 	"github.com/mgvision/mgvision/internal/compute"
 	ct "github.com/mgvision/mgvision/internal/compute/computetest"
 	"github.com/mgvision/mgvision/internal/gst/gsttest"
@@ -51,7 +52,7 @@ func inCUDAMemory(gpu int, chain string) string {
 func downloaded(frames []gsttest.Frame) []gsttest.Frame {
 	return changed(frames, func(f *gsttest.Frame) {
 		f.Metas = maps.Clone(f.Metas)
-		delete(f.Metas, flowMeta.Name)
+		delete(f.Metas, flowresult.Meta.Name)
 	})
 }
 

@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mgvision/mgvision/elements/internal/matching"
 	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
@@ -63,7 +64,7 @@ func TestTheFirstResultOfEachStreamIsPosted(t *testing.T) {
 	h := gsttest.New(t, onCPU(knowing(t, "ab")))
 	frames := scenes("ab")
 	frames[0].Time = time.Second
-	want := nameless(h.Push(frames[0]).Metas[matchMeta.Name])
+	want := nameless(h.Push(frames[0]).Metas[matching.Meta.Name])
 	for _, name := range []string{"timestamp", "stream-time", "running-time"} {
 		want[name] = uint64(time.Second)
 	}

@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mgvision/mgvision/elements/internal/base"
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 	"github.com/mgvision/mgvision/internal/gst/gsttest"
@@ -57,12 +58,12 @@ func wantWarning(t *testing.T, h *gsttest.Harness, cause string) {
 }
 
 func TestPanicBecomesABusError(t *testing.T) {
-	faulty := &class[struct{}]{
-		name: "faulty", longName: "Faulty", classification: "Filter", description: "Panics",
-		writes: func(*struct{}) bool { return true },
-		open:   func(compute.Device, gstbridge.VideoFormat) (processor[struct{}], error) { panic("out of cheese") },
+	faulty := &base.Class[struct{}]{
+		Name: "faulty", LongName: "Faulty", Classification: "Filter", Description: "Panics",
+		Writes: func(*struct{}) bool { return true },
+		Open:   func(compute.Device, gstbridge.VideoFormat) (base.Processor[struct{}], error) { panic("out of cheese") },
 	}
-	if err := faulty.register(nil); err != nil {
+	if err := faulty.Register(nil); err != nil {
 		t.Fatal(err)
 	}
 	_, err := gsttest.Play("videotestsrc num-buffers=1 ! faulty ! fakesink")

@@ -7,12 +7,10 @@ import (
 
 	"github.com/go-gst/go-gst/gst"
 
+	"github.com/mgvision/mgvision/elements/internal/flowresult"
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
-	"github.com/mgvision/mgvision/internal/vision/flow"
 )
-
-var flowMeta = gstbridge.Meta{Name: "MgFlowMeta", Geometric: true}
 
 // ErrNoMeta is the error of reading a result from a buffer that does not carry it.
 var ErrNoMeta = errors.New("the buffer has no such meta")
@@ -44,7 +42,7 @@ func ReadFlow(buffer *gst.Buffer) (*Flow, error) {
 		return nil, ErrNoMeta
 	}
 	defer runtime.KeepAlive(buffer)
-	fields, found := flowMeta.Find(gstbridge.BufferOf(buffer))
+	fields, found := flowresult.Meta.Find(gstbridge.BufferOf(buffer))
 	if !found {
 		return nil, ErrNoMeta
 	}
@@ -60,7 +58,7 @@ func ReadFlow(buffer *gst.Buffer) (*Flow, error) {
 		f.Confidence, err = readRows[uint8](fields, "confidence", fields.Int("confidence-stride"), f.Width, f.Height)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", flowMeta.Name, err)
+		return nil, fmt.Errorf("%s: %w", flowresult.Meta.Name, err)
 	}
 	return f, nil
 }
@@ -79,71 +77,4 @@ func readRows[T any](fields gstbridge.Structure, name string, stride, width, hei
 		return nil
 	})
 	return values, err
-}
-
-// flowBuffers are the meta's two buffers, with the bytes that a vector takes in each.
-var flowBuffers = [...]struct {
-	name, stride string
-	bytes        int
-}{{"vectors", "stride", 8}, {"confidence", "confidence-stride", 1}}
-
-// flowExport makes the metas of a stream. For each frame come planes and then attach.
-type flowExport struct {
-	gridSize   int
-	grid       compute.Size
-	resultPool *resultPool
-	blocks     [len(flowBuffers)]*block // until attach hands them on
-}
-
-func (e *flowExport) stride(kind int) int {
-	return compute.RoundUp(flowBuffers[kind].bytes*e.grid.Width, 64)
-}
-
-func (e *flowExport) size(kind int) int { return e.stride(kind) * e.grid.Height }
-
-// planes returns where the frame's device is to write.
-func (e *flowExport) planes(f *frame, gridSize int) (vectors compute.Vectors, confidence compute.Plane, err error) {
-	if e.resultPool == nil || gridSize != e.gridSize {
-		e.close()
-		e.gridSize, e.grid = gridSize, flow.Grid(f.in.Size, gridSize)
-		e.resultPool, err = newResultPool(f.device, e.size(0), e.size(1))
-	}
-	for kind, held := range e.blocks {
-		if err == nil && held == nil { // a frame that failed has left its own
-			e.blocks[kind], err = e.resultPool.acquire(kind)
-		}
-	}
-	if err != nil {
-		return vectors, confidence, fmt.Errorf("%dx%d vectors: %w", e.grid.Width, e.grid.Height, err)
-	}
-	confidence = compute.Plane{Addr: e.blocks[1].addr, Stride: e.stride(1), Encoding: compute.Uint8, Step: 1, Max: 255}
-	return compute.Interleaved(e.blocks[0].addr, e.stride(0), e.grid), confidence.Cut(e.grid), nil
-}
-
-// attach gives a buffer its meta, once the device has finished.
-func (e *flowExport) attach(buffer gstbridge.Buffer, summary flow.Summary) {
-	fields := flowMeta.Replace(buffer)
-	fields.SetInt("width", e.grid.Width)
-	fields.SetInt("height", e.grid.Height)
-	fields.SetInt("grid-size", e.gridSize)
-	for kind, b := range flowBuffers {
-		fields.SetPooled(b.name, e.blocks[kind], e.size(kind))
-		fields.SetInt(b.stride, e.stride(kind))
-		e.blocks[kind] = nil
-	}
-	fields.SetDouble("global-x", summary.GlobalX)
-	fields.SetDouble("global-y", summary.GlobalY)
-	fields.SetBool("scene-cut", summary.Cut)
-}
-
-func (e *flowExport) close() {
-	for _, held := range e.blocks {
-		if held != nil {
-			held.Return()
-		}
-	}
-	if e.resultPool != nil {
-		e.resultPool.close()
-	}
-	*e = flowExport{}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-gst/go-gst/gst"
 
+	"github.com/mgvision/mgvision/elements/internal/flowresult"
 	ct "github.com/mgvision/mgvision/internal/compute/computetest"
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 	"github.com/mgvision/mgvision/internal/gst/gsttest"
@@ -74,7 +75,7 @@ func TestALaterFlowReplacesTheMeta(t *testing.T) {
 		held := gsttest.New(t, "mgflow backend=cpu ! mgflow backend=cpu grid-size=8 output="+output).Hold(clip("I420", small, 1)[0])
 		metas := 0
 		held.Buffer().ForEachMeta(func(meta *gst.Meta) bool {
-			if meta.Info().Type().Name() == flowMeta.Name {
+			if meta.Info().Type().Name() == flowresult.Meta.Name {
 				metas++
 			}
 			return true
@@ -87,7 +88,7 @@ func TestALaterFlowReplacesTheMeta(t *testing.T) {
 
 // address returns where a held buffer's vectors lie.
 func address(t *testing.T, held gsttest.Held) (at uintptr) {
-	fields, _ := flowMeta.Find(gstbridge.BufferOf(held.Buffer()))
+	fields, _ := flowresult.Meta.Find(gstbridge.BufferOf(held.Buffer()))
 	if err := fields.ReadBytes("vectors", func(b []byte) error {
 		at = uintptr(unsafe.Pointer(&b[0]))
 		return nil
@@ -146,7 +147,7 @@ func TestReadFlowRefusesWhatIsNoFlow(t *testing.T) {
 	h := gsttest.New(t, "mgflow backend=cpu")
 	for field, value := range map[string]int{"height": 67, "width": -1, "stride": 8, "confidence-stride": 1 << 30, "vectors": 0} {
 		buffer := h.Hold(frame).Buffer()
-		fields, _ := flowMeta.Find(gstbridge.BufferOf(buffer))
+		fields, _ := flowresult.Meta.Find(gstbridge.BufferOf(buffer))
 		fields.SetInt(field, value)
 		_, err := ReadFlow(buffer)
 		wantError(t, err, "MgFlowMeta")

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mgvision/mgvision/elements/internal/base"
 	"github.com/mgvision/mgvision/internal/compute"
 	ct "github.com/mgvision/mgvision/internal/compute/computetest"
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
@@ -127,14 +128,14 @@ func (d stingy) Free(addr compute.Addr) {
 }
 
 // failEachAllocation has each allocation of a stream fail in turn. The frames after it must be those of a fresh start.
-func failEachAllocation[S any](t *testing.T, c *class[S], options string) {
+func failEachAllocation[S any](t *testing.T, c *base.Class[S], options string) {
 	var left, live int
-	open := c.open
-	defer func() { c.open = open }()
-	c.open = func(device compute.Device, format gstbridge.VideoFormat) (processor[S], error) {
+	open := c.Open
+	defer func() { c.Open = open }()
+	c.Open = func(device compute.Device, format gstbridge.VideoFormat) (base.Processor[S], error) {
 		return open(stingy{device, &left, &live}, format)
 	}
-	launch, frames := c.name+" backend=cpu "+options, clip("RGB", ct.Size(40, 36), 3)
+	launch, frames := c.Name+" backend=cpu "+options, clip("RGB", ct.Size(40, 36), 3)
 	left = -1
 	fresh := gsttest.New(t, launch)
 	want := fresh.PushAll(frames)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/mgvision/mgvision/elements/internal/matching"
 	"github.com/mgvision/mgvision/internal/gst/gsttest"
 	"github.com/mgvision/mgvision/internal/vision/area"
 )
@@ -63,9 +64,9 @@ func TestEachUpstreamRegionIsMatched(t *testing.T) {
 		if m := matchOf(t, h, frame); m.Label != "" || m.Nearest != "" || m.Regions != nil || !m.Fresh {
 			t.Errorf("without regions, got %+v", m)
 		}
-		frame.Regions = slices.Repeat(sideBySide("a").Regions, maxRegions+1)
+		frame.Regions = slices.Repeat(sideBySide("a").Regions, matching.MaxRegions+1)
 		for range 2 {
-			if m := matchOf(t, h, frame); len(m.Regions) != maxRegions || m.Regions[maxRegions-1].Label != "a" {
+			if m := matchOf(t, h, frame); len(m.Regions) != matching.MaxRegions || m.Regions[matching.MaxRegions-1].Label != "a" {
 				t.Errorf("got %d regions", len(m.Regions))
 			}
 		}

@@ -3,6 +3,7 @@ package elements
 import (
 	"errors"
 
+	"github.com/mgvision/mgvision/elements/internal/base"
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 	"github.com/mgvision/mgvision/internal/vision/denoise"
@@ -10,39 +11,39 @@ import (
 
 type denoiseSettings = denoise.Settings
 
-var denoiseClass = &class[denoiseSettings]{
-	name:           "mgdenoise",
-	longName:       "Multigrid denoiser",
-	classification: "Filter/Effect/Video",
-	description:    "Removes noise by motion-compensated averaging, and a DCT filter that total variation guides",
+var denoiseClass = &base.Class[denoiseSettings]{
+	Name:           "mgdenoise",
+	LongName:       "Multigrid denoiser",
+	Classification: "Filter/Effect/Video",
+	Description:    "Removes noise by motion-compensated averaging, and a DCT filter that total variation guides",
 
-	defaults: denoise.Defaults(),
-	properties: []property[denoiseSettings]{
-		number("strength", "Multiple of the denoising that the noise level calls for; 0 passes every byte unchanged",
+	Defaults: denoise.Defaults(),
+	Properties: []base.Property[denoiseSettings]{
+		base.Number("strength", "Multiple of the denoising that the noise level calls for; 0 passes every byte unchanged",
 			0, 100, func(s *denoiseSettings) *float64 { return &s.Strength }),
-		number("chroma-strength", "Further multiple for color; 0 leaves color as it is",
+		base.Number("chroma-strength", "Further multiple for color; 0 leaves color as it is",
 			0, 100, func(s *denoiseSettings) *float64 { return &s.ChromaStrength }),
-		number("sigma", "The noise's standard deviation at the mean level, in 1/255 of full scale, at any depth; -1 estimates it for each plane",
+		base.Number("sigma", "The noise's standard deviation at the mean level, in 1/255 of full scale, at any depth; -1 estimates it for each plane",
 			-1, 255, func(s *denoiseSettings) *float64 { return &s.Sigma }),
-		enumeration("noise-model", "The kind of noise", "MgDenoiseNoiseModel", choices{
+		base.Enumeration("noise-model", "The kind of noise", "MgDenoiseNoiseModel", base.Choices{
 			denoise.Gaussian: {Nick: "gaussian", Description: "White, and the same at any brightness"},
 			denoise.Poisson:  {Nick: "poisson", Description: "Shot noise: low light and electron microscopes"},
 			denoise.Speckle:  {Nick: "speckle", Description: "Grain that grows with the echo: ultrasound"},
 			denoise.Auto:     {Nick: "auto", Description: "Measures the level, the grain, and how they follow the brightness"},
 		}, func(s *denoiseSettings) *denoise.Model { return &s.Model }),
-		enumeration("output", "What the frames show", "MgDenoiseOutput", choices{
+		base.Enumeration("output", "What the frames show", "MgDenoiseOutput", base.Choices{
 			denoise.Video:   {Nick: "video", Description: "The denoised picture"},
 			denoise.Split:   {Nick: "split", Description: "The left half as it came, and the right half denoised"},
 			denoise.Removed: {Nick: "removed", Description: "What was taken out, enlarged four times about middle gray"},
 		}, func(s *denoiseSettings) *denoise.Output { return &s.Output }),
-		toggle("temporal", "Also average motion-compensated frames; false keeps no state at all",
+		base.Toggle("temporal", "Also average motion-compensated frames; false keeps no state at all",
 			func(s *denoiseSettings) *bool { return &s.Temporal }),
-		enumeration("preset", "How much work a frame gets", "MgDenoisePreset", choices{
+		base.Enumeration("preset", "How much work a frame gets", "MgDenoisePreset", base.Choices{
 			denoise.Fast:     {Nick: "fast", Description: "The least work that gives a clean picture"},
 			denoise.Balanced: {Nick: "balanced", Description: "Close to the best, in real time"},
 			denoise.Best:     {Nick: "best", Description: "Twice the blocks, finer motion and a converged pilot"},
 		}, func(s *denoiseSettings) *denoise.Preset { return &s.Preset }),
-		enumeration("smoother", "How the solver relaxes each grid", "MgDenoiseSmoother", choices{
+		base.Enumeration("smoother", "How the solver relaxes each grid", "MgDenoiseSmoother", base.Choices{
 			compute.RedBlack: {Nick: "red-black", Description: "Over-relaxed red-black Gauss-Seidel, the fastest"},
 			compute.Jacobi:   {Nick: "jacobi", Description: "Damped Jacobi, as in Grossauer and Thoman"},
 
@@ -50,11 +51,11 @@ var denoiseClass = &class[denoiseSettings]{
 			compute.TiledWindow:   {Nick: "tiled-window", Description: "The same result, with the rows of a window running together"},
 			compute.Asynchronous:  {Nick: "asynchronous", Description: "The same result, with a worker for each window of rows"},
 		}, func(s *denoiseSettings) *compute.Smoother { return &s.Smoother }),
-		integer("cycles", "V-cycles of the pilot, from 1; -1 takes the preset's",
-			-1, 1000, func(s *denoiseSettings) *int { return &s.Cycles }).resolved(checkCycles),
+		base.Integer("cycles", "V-cycles of the pilot, from 1; -1 takes the preset's",
+			-1, 1000, func(s *denoiseSettings) *int { return &s.Cycles }).Resolved(checkCycles),
 	},
-	writes: func(s *denoiseSettings) bool { return s.Strength > 0 || s.Output == denoise.Removed },
-	open: func(device compute.Device, format gstbridge.VideoFormat) (processor[denoiseSettings], error) {
+	Writes: func(s *denoiseSettings) bool { return s.Strength > 0 || s.Output == denoise.Removed },
+	Open: func(device compute.Device, format gstbridge.VideoFormat) (base.Processor[denoiseSettings], error) {
 		denoiser, err := denoise.New(device, format.Format, format.Size)
 		if err != nil {
 			return nil, err
@@ -71,24 +72,20 @@ func checkCycles(s *denoiseSettings) error {
 	return nil
 }
 
-type denoising struct{ *denoise.Denoiser }
+type denoising struct{ *denoise.Denoiser } // which has Reset and Close
 
-func (d denoising) process(f *frame, s *denoiseSettings) error {
-	if !f.writes {
+func (d denoising) Process(f *base.Frame, s *denoiseSettings) error {
+	if !f.Writes {
 		d.Reset()
 		return nil
 	}
-	return d.Process(&f.out, &f.in, *s)
+	return d.Denoiser.Process(&f.Out, &f.In, *s)
 }
 
-func (d denoising) publish(_ *frame, _ *denoiseSettings, stats []stat) ([]stat, error) {
+func (d denoising) Publish(_ *base.Frame, _ *denoiseSettings, stats []base.Stat) ([]base.Stat, error) {
 	e := d.Estimate()
 	return append(stats,
-		stat{"sigma", e.Luma}, stat{"chroma-sigma", e.Chroma},
-		stat{"sigma-low", e.Low}, stat{"sigma-middle", e.Middle}, stat{"sigma-high", e.High},
-		stat{"sigma-dark", e.Dark}, stat{"sigma-bright", e.Bright}), nil
+		base.Stat{Name: "sigma", Value: e.Luma}, base.Stat{Name: "chroma-sigma", Value: e.Chroma},
+		base.Stat{Name: "sigma-low", Value: e.Low}, base.Stat{Name: "sigma-middle", Value: e.Middle}, base.Stat{Name: "sigma-high", Value: e.High},
+		base.Stat{Name: "sigma-dark", Value: e.Dark}, base.Stat{Name: "sigma-bright", Value: e.Bright}), nil
 }
-
-func (d denoising) reset() { d.Reset() }
-
-func (d denoising) close() { d.Close() }

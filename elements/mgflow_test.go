@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mgvision/mgvision/elements/internal/flowresult"
 	"github.com/mgvision/mgvision/internal/compute"
 	ct "github.com/mgvision/mgvision/internal/compute/computetest"
 	"github.com/mgvision/mgvision/internal/compute/grid"
@@ -257,7 +258,7 @@ func TestFlowDrawsInEveryFormat(t *testing.T) {
 			if !slices.EqualFunc(alpha(out), alpha(frames[1]), func(a, b *byte) bool { return *a == *b }) {
 				t.Errorf("%s: alpha changed", format.Name)
 			}
-			if out.Metas[flowMeta.Name] == nil {
+			if out.Metas[flowresult.Meta.Name] == nil {
 				t.Errorf("%s: a drawing has no meta", format.Name)
 			}
 		}

@@ -47,7 +47,7 @@ func tunables(t *testing.T, factory string) []gstbridge.PropertyInfo {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return all[:len(all)-len(deviceProperties)]
+	return all[:slices.IndexFunc(all, func(p gstbridge.PropertyInfo) bool { return p.Name == "backend" })]
 }
 
 // value returns one that the property takes: an end of its range, a tiny one, or any of any magnitude.

@@ -4,12 +4,9 @@
 package elements
 
 import (
-	"fmt"
 	"sync"
 
 	"github.com/go-gst/go-gst/gst"
-
-	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
 // Version is the version of the plugin and the tool.
@@ -28,23 +25,10 @@ var registerOnce = sync.OnceValue(func() error {
 // load only one plugin that is written in Go, so this is how another such plugin offers them too.
 // A program calls Register instead.
 func RegisterWith(plugin *gst.Plugin) error {
-	for _, register := range []func(*gst.Plugin) error{denoiseClass.register, flowClass.register, matchClass.register} {
+	for _, register := range []func(*gst.Plugin) error{denoiseClass.Register, flowClass.Register, matchClass.Register} {
 		if err := register(plugin); err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-func (c *class[S]) register(plugin *gst.Plugin) error {
-	c.log = gstbridge.NewCategory(c.name, c.description)
-	if c.meta.Name != "" {
-		if err := c.meta.Register(); err != nil {
-			return err
-		}
-	}
-	if !gst.RegisterElement(plugin, c.name, gst.RankNone, &element[S]{class: c}, gstbridge.ExtendsFilter) {
-		return fmt.Errorf("GStreamer refused to register %s", c.name)
 	}
 	return nil
 }

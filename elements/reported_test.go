@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mgvision/mgvision/elements/internal/flowresult"
 	"github.com/mgvision/mgvision/internal/compute"
 	ct "github.com/mgvision/mgvision/internal/compute/computetest"
 	"github.com/mgvision/mgvision/internal/compute/grid"
@@ -100,7 +101,7 @@ func TestACutIsAFreshStart(t *testing.T) {
 	}
 	eachFactory(t, "cpu", func(t *testing.T, s subject) {
 		want := gsttest.New(t, s.launch).PushAll(shot(2))
-		delete(want[0].Metas, flowMeta.Name) // which says scene-cut
+		delete(want[0].Metas, flowresult.Meta.Name) // which says scene-cut
 		sameResults(t, "after a cut", gsttest.New(t, s.launch).PushAll(slices.Concat(shot(1), shot(2)))[3:], want)
 	})
 }

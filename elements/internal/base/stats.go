@@ -1,4 +1,4 @@
-package elements
+package base
 
 import (
 	"time"
@@ -8,10 +8,10 @@ import (
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
-// stat is one of an element's own numbers in the stats property.
-type stat struct {
-	name  string
-	value float64
+// Stat is one of an element's own numbers in the stats property.
+type Stat struct {
+	Name  string
+	Value float64
 }
 
 // stats are counted from the element's start, and stay readable after it stops.
@@ -19,7 +19,7 @@ type stats struct {
 	backend, device string
 	frames          uint64
 	total, worst    time.Duration
-	stats           []stat
+	stats           []Stat
 }
 
 func statsSpec() *glib.ParamSpec {
@@ -27,7 +27,7 @@ func statsSpec() *glib.ParamSpec {
 		"The backend and device in use, frames, mean-time and worst-time in nanoseconds, and the element's own figures")
 }
 
-func (s *stats) record(d *device, took time.Duration, stats []stat) {
+func (s *stats) record(d *Device, took time.Duration, stats []Stat) {
 	s.backend, s.device = d.backend, d.name
 	s.frames++
 	s.total, s.worst = s.total+took, max(s.worst, took)
@@ -42,7 +42,7 @@ func (s *stats) structure() gstbridge.Structure {
 	out.SetUint64("mean-time", uint64(s.total)/max(s.frames, 1))
 	out.SetUint64("worst-time", uint64(s.worst))
 	for _, f := range s.stats {
-		out.SetDouble(f.name, f.value)
+		out.SetDouble(f.Name, f.Value)
 	}
 	return out
 }

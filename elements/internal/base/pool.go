@@ -1,4 +1,4 @@
-package elements
+package base
 
 import (
 	"fmt"
@@ -8,52 +8,52 @@ import (
 	"github.com/mgvision/mgvision/internal/compute"
 )
 
-// resultPool is a pool for large results, which a device writes and a meta then carries downstream. On a
+// ResultPool is a pool for large results, which a device writes and a meta then carries downstream. On a
 // GPU they stay there until they are mapped. That may happen on any thread, and after the element
-// has stopped or failed, so the resultPool has devices of its own, which last until the last block is back.
-type resultPool struct {
+// has stopped or failed, so the ResultPool has devices of its own, which last until the last block is back.
+type ResultPool struct {
 	sizes []int // of each kind of block
 
 	lock    sync.Mutex
-	idle    [][]*block // by kind
+	idle    [][]*Block // by kind
 	inUse   int
 	closed  bool
 	failure error // of a download
 
 	devices    sync.Mutex // apart from lock, so that a download does not hold up the stream
-	home, host *device    // the same on the CPU
+	home, host *Device    // the same on the CPU
 }
 
-// block is a gstbridge.PooledBuffer. Its bytes are zero when it is new, and are not cleared again.
-type block struct {
-	resultPool *resultPool
+// Block is a gstbridge.PooledBuffer. Its bytes are zero when it is new, and are not cleared again.
+type Block struct {
+	ResultPool *ResultPool
 	kind       int
-	addr       compute.Addr // on the device
+	Addr       compute.Addr // on the device
 
 	mirror  compute.Addr // on the host, from the first Map of a block on a GPU
 	fetched bool
 }
 
-// gpuReserve is the blocks of each kind that a GPU starts with, since allocating there stalls every stream.
-const gpuReserve = 4
+// GPUReserve is the blocks of each kind that a GPU starts with, since allocating there stalls every stream.
+const GPUReserve = 4
 
-// newResultPool returns a pool of blocks of those sizes, for that device to write.
-func newResultPool(writer *device, sizes ...int) (*resultPool, error) {
+// NewResultPool returns a pool of blocks of those sizes, for that device to write.
+func NewResultPool(writer *Device, sizes ...int) (*ResultPool, error) {
 	host, err := openCPU()
 	if err != nil {
 		return nil, err
 	}
-	l := &resultPool{sizes: sizes, idle: make([][]*block, len(sizes)), home: host, host: host}
-	if writer.gpu == nil {
+	l := &ResultPool{sizes: sizes, idle: make([][]*Block, len(sizes)), home: host, host: host}
+	if writer.CUDA == nil {
 		return l, nil
 	}
-	if l.home, err = openGPU(writer.context, writer.gpu.GPU().ID); err != nil {
+	if l.home, err = OpenGPU(writer.context, writer.CUDA.GPU().ID); err != nil {
 		return nil, err
 	}
-	for i := range gpuReserve * len(sizes) {
+	for i := range GPUReserve * len(sizes) {
 		b, err := l.allocate(i % len(sizes))
 		if err != nil {
-			l.close()
+			l.Close()
 			return nil, err
 		}
 		l.idle[b.kind] = append(l.idle[b.kind], b)
@@ -61,18 +61,18 @@ func newResultPool(writer *device, sizes ...int) (*resultPool, error) {
 	return l, nil
 }
 
-func (l *resultPool) allocate(kind int) (*block, error) {
+func (l *ResultPool) allocate(kind int) (*Block, error) {
 	l.devices.Lock()
 	defer l.devices.Unlock()
 	addr, err := l.home.Alloc(l.sizes[kind])
 	if err == nil {
 		err = l.home.Wait() // the zeroing must end before another stream writes
 	}
-	return &block{resultPool: l, kind: kind, addr: addr}, err
+	return &Block{ResultPool: l, kind: kind, Addr: addr}, err
 }
 
-// acquire returns a block, which is a new one only if all the others are still downstream.
-func (l *resultPool) acquire(kind int) (b *block, err error) {
+// Acquire returns a block, which is a new one only if all the others are still downstream.
+func (l *ResultPool) Acquire(kind int) (b *Block, err error) {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	if l.failure != nil {
@@ -88,31 +88,32 @@ func (l *resultPool) acquire(kind int) (b *block, err error) {
 	return b, nil
 }
 
-// close ends the pool. Blocks that are out stay valid until they come back.
-func (l *resultPool) close() {
+// Close ends the pool. Blocks that are out stay valid until they come back.
+func (l *ResultPool) Close() {
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	l.closed = true
 	l.releaseIdle()
 }
 
-func (l *resultPool) releaseIdle() {
+func (l *ResultPool) releaseIdle() {
 	l.devices.Lock()
 	defer l.devices.Unlock()
 	for kind, blocks := range l.idle {
 		for _, b := range blocks {
-			l.home.Free(b.addr)
+			l.home.Free(b.Addr)
 			l.host.Free(b.mirror)
 		}
 		l.idle[kind] = nil
 	}
 	if l.inUse == 0 {
-		l.home.close()
+		l.home.Close()
 	}
 }
 
-func (b *block) Return() {
-	l := b.resultPool
+// Return implements gstbridge.PooledBuffer.
+func (b *Block) Return() {
+	l := b.ResultPool
 	l.lock.Lock()
 	defer l.lock.Unlock()
 	l.idle[b.kind] = append(l.idle[b.kind], b)
@@ -121,10 +122,11 @@ func (b *block) Return() {
 	}
 }
 
-func (b *block) Map() (unsafe.Pointer, error) {
-	l := b.resultPool
+// Map implements gstbridge.PooledBuffer.
+func (b *Block) Map() (unsafe.Pointer, error) {
+	l := b.ResultPool
 	if l.home == l.host {
-		return b.addr.Pointer(), nil
+		return b.Addr.Pointer(), nil
 	}
 	if err := b.fetch(); err != nil {
 		l.lock.Lock()
@@ -135,8 +137,8 @@ func (b *block) Map() (unsafe.Pointer, error) {
 	return b.mirror.Pointer(), nil
 }
 
-func (b *block) fetch() (err error) {
-	l, size := b.resultPool, b.resultPool.sizes[b.kind]
+func (b *Block) fetch() (err error) {
+	l, size := b.ResultPool, b.ResultPool.sizes[b.kind]
 	l.devices.Lock()
 	defer l.devices.Unlock()
 	if b.fetched {
@@ -147,7 +149,7 @@ func (b *block) fetch() (err error) {
 			return err
 		}
 	}
-	l.home.Download(unsafe.Slice((*byte)(b.mirror.Pointer()), size), b.addr)
+	l.home.Download(unsafe.Slice((*byte)(b.mirror.Pointer()), size), b.Addr)
 	err = l.home.Wait()
 	b.fetched = err == nil
 	return err

@@ -1,4 +1,4 @@
-package elements
+package base
 
 import (
 	"math"
@@ -10,9 +10,9 @@ import (
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
-// property ties a GObject property to a field of the settings S. Its default is that field in the
+// Property ties a GObject property to a field of the settings S. Its default is that field in the
 // default settings.
-type property[S any] struct {
+type Property[S any] struct {
 	spec  func(defaults *S, flags glib.ParameterFlags) *glib.ParamSpec
 	flags glib.ParameterFlags
 	write func(*S, *glib.Value)
@@ -26,21 +26,21 @@ const (
 	controllable = playing | gst.ParameterControllable
 )
 
-// beforeStart marks a property that takes effect when the element next starts.
-func (p property[S]) beforeStart() property[S] {
+// BeforeStart marks a property that takes effect when the element next starts.
+func (p Property[S]) BeforeStart() Property[S] {
 	p.flags = glib.ParameterReadWrite | gst.ParameterMutableReady
 	return p
 }
 
-// resolved marks a property whose value must be parsed or loaded, and may be refused. resolve runs at
+// Resolved marks a property whose value must be parsed or loaded, and may be refused. resolve runs at
 // the start, where a failure is an error, and at each change from then on, where it is a warning and
 // the old settings stay. The stream goes on meanwhile.
-func (p property[S]) resolved(resolve func(*S) error) property[S] {
+func (p Property[S]) Resolved(resolve func(*S) error) Property[S] {
 	p.resolve = resolve
 	return p
 }
 
-func specs[S any](properties []property[S], defaults S) []*glib.ParamSpec {
+func specs[S any](properties []Property[S], defaults S) []*glib.ParamSpec {
 	var all []*glib.ParamSpec
 	for _, p := range properties {
 		all = append(all, p.spec(&defaults, p.flags))
@@ -51,8 +51,8 @@ func specs[S any](properties []property[S], defaults S) []*glib.ParamSpec {
 // plain is a property whose field has the Go type that go-glib gives its values.
 func plain[S, T any](field func(*S) *T, set func(*glib.Value, T), flags glib.ParameterFlags,
 	spec func(initial T, flags glib.ParameterFlags) *glib.ParamSpec,
-) property[S] {
-	return property[S]{
+) Property[S] {
+	return Property[S]{
 		spec:  func(defaults *S, flags glib.ParameterFlags) *glib.ParamSpec { return spec(*field(defaults), flags) },
 		flags: flags,
 		write: func(s *S, value *glib.Value) {
@@ -63,27 +63,30 @@ func plain[S, T any](field func(*S) *T, set func(*glib.Value, T), flags glib.Par
 	}
 }
 
-func number[S any](name, blurb string, minimum, maximum float64, field func(*S) *float64) property[S] {
+// Number is a property of a float64 within a range.
+func Number[S any](name, blurb string, minimum, maximum float64, field func(*S) *float64) Property[S] {
 	return plain(field, (*glib.Value).SetDouble, controllable, func(initial float64, flags glib.ParameterFlags) *glib.ParamSpec {
 		return glib.NewFloat64Param(name, name, blurb, minimum, maximum, initial, flags)
 	})
 }
 
-func integer[S any](name, blurb string, minimum, maximum int, field func(*S) *int) property[S] {
+// Integer is a property of an int within a range.
+func Integer[S any](name, blurb string, minimum, maximum int, field func(*S) *int) Property[S] {
 	return plain(field, (*glib.Value).SetInt, controllable, func(initial int, flags glib.ParameterFlags) *glib.ParamSpec {
 		return glib.NewIntParam(name, name, blurb, minimum, maximum, initial, flags)
 	})
 }
 
-func toggle[S any](name, blurb string, field func(*S) *bool) property[S] {
+// Toggle is a property of a bool.
+func Toggle[S any](name, blurb string, field func(*S) *bool) Property[S] {
 	return plain(field, (*glib.Value).SetBool, playing, func(initial bool, flags glib.ParameterFlags) *glib.ParamSpec {
 		return glib.NewBoolParam(name, name, blurb, initial, flags)
 	})
 }
 
-// text is a string property. Setting NULL empties it.
-func text[S any](name, blurb string, field func(*S) *string) property[S] {
-	return property[S]{
+// Text is a string property. Setting NULL empties it.
+func Text[S any](name, blurb string, field func(*S) *string) Property[S] {
+	return Property[S]{
 		spec: func(defaults *S, flags glib.ParameterFlags) *glib.ParamSpec {
 			return glib.NewStringParam(name, name, blurb, field(defaults), flags)
 		},
@@ -93,9 +96,9 @@ func text[S any](name, blurb string, field func(*S) *string) property[S] {
 	}
 }
 
-// duration is a property of nanoseconds in a uint64.
-func duration[S any](name, blurb string, field func(*S) *time.Duration) property[S] {
-	return property[S]{
+// Duration is a property of nanoseconds in a uint64.
+func Duration[S any](name, blurb string, field func(*S) *time.Duration) Property[S] {
+	return Property[S]{
 		spec: func(defaults *S, flags glib.ParameterFlags) *glib.ParamSpec {
 			return glib.NewUint64Param(name, name, blurb, 0, math.MaxInt64, uint64(*field(defaults)), flags)
 		},
@@ -108,11 +111,12 @@ func duration[S any](name, blurb string, field func(*S) *time.Duration) property
 	}
 }
 
-// choices lists an enumeration's values by number. The numbers are public, so new ones go last.
-type choices = []gstbridge.Choice
+// Choices lists an enumeration's values by number. The numbers are public, so new ones go last.
+type Choices = []gstbridge.Choice
 
-func enumeration[S any, E ~int](name, blurb, typeName string, values choices, field func(*S) *E) property[S] {
-	return property[S]{
+// Enumeration is a property with named values, whose GType has that name.
+func Enumeration[S any, E ~int](name, blurb, typeName string, values Choices, field func(*S) *E) Property[S] {
+	return Property[S]{
 		spec: func(defaults *S, flags glib.ParameterFlags) *glib.ParamSpec {
 			return gstbridge.NewEnumParam(name, blurb, typeName, values, int(*field(defaults)), flags)
 		},

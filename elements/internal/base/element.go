@@ -1,4 +1,4 @@
-package elements
+package base
 
 import (
 	"fmt"
@@ -13,7 +13,7 @@ import (
 // element is the base of all the elements; it is a gstbridge.Filter. It keeps the settings, which
 // any thread may change, apart from the stream, which works on a copy taken once a frame.
 type element[S any] struct {
-	class *class[S]
+	class *Class[S]
 	self  gstbridge.Element
 
 	changing sync.Mutex // held to change settings and started, which may take long; it comes before lock
@@ -34,20 +34,20 @@ type settings[S any] struct {
 // stream is what an element holds between caps and stop.
 type stream[S any] struct {
 	format    gstbridge.VideoFormat
-	device    *device      // nil until the first frame
-	processor processor[S] // nil until the first frame of a format
+	device    *Device      // nil until the first frame
+	processor Processor[S] // nil until the first frame of a format
 	staging   staging
 	gaveUpGPU bool // system memory stays with the CPU until the stop
 	in, out   gstbridge.Mapped
-	frame     frame
-	stats     []stat
+	frame     Frame
+	stats     []Stat
 	last      uint64 // timestamp
 	started   bool   // a frame has come since the start, a flush or a new stream
 }
 
 // New implements glib.GoObjectSubclass.
 func (e *element[S]) New() glib.GoObjectSubclass {
-	return &element[S]{class: e.class, settings: settings[S]{e.class.defaults, deviceDefaults}}
+	return &element[S]{class: e.class, settings: settings[S]{e.class.Defaults, deviceDefaults}}
 }
 
 func (e *element[S]) Attach(self gstbridge.Element) { e.self = self }
@@ -62,7 +62,7 @@ func (e *element[S]) write(index int, value *glib.Value) error {
 	e.changing.Lock()
 	defer e.changing.Unlock()
 	next := e.settings
-	if own := e.class.properties; index >= len(own) {
+	if own := e.class.Properties; index >= len(own) {
 		deviceProperties[index-len(own)].write(&next.device, value)
 	} else if own[index].write(&next.own, value); e.started != nil && own[index].resolve != nil {
 		if err := own[index].resolve(&next.own); err != nil {
@@ -78,7 +78,7 @@ func (e *element[S]) write(index int, value *glib.Value) error {
 func (e *element[S]) ReadProperty(index int, value *glib.Value) {
 	e.lock.Lock()
 	defer e.lock.Unlock()
-	switch own := e.class.properties; {
+	switch own := e.class.Properties; {
 	case index < len(own):
 		own[index].read(&e.settings.own, value)
 	case index < len(own)+len(deviceProperties):
@@ -118,14 +118,14 @@ func (e *element[S]) Stop() {
 func (e *element[S]) closeDevice() {
 	e.closeProcessor()
 	if e.stream.device != nil {
-		e.stream.device.close()
+		e.stream.device.Close()
 		e.stream.device = nil
 	}
 }
 
 func (e *element[S]) closeProcessor() {
 	if e.stream.processor != nil {
-		e.stream.processor.close()
+		e.stream.processor.Close()
 		e.stream.processor = nil
 	}
 	e.stream.staging.release()
@@ -146,13 +146,13 @@ func (e *element[S]) Interrupt() {
 
 func (e *element[S]) reset() {
 	if e.stream.processor != nil {
-		e.stream.processor.reset()
+		e.stream.processor.Reset()
 	}
 }
 
 func (e *element[S]) End() {
-	if p, ok := e.stream.processor.(finisher); ok {
-		p.finish()
+	if p, ok := e.stream.processor.(Finisher); ok {
+		p.Finish()
 	}
 }
 
@@ -160,29 +160,29 @@ func (e *element[S]) Prepare() bool {
 	e.lock.Lock()
 	e.current = e.settings
 	e.lock.Unlock()
-	e.stream.frame.writes = e.class.writes(&e.current.own)
-	return e.stream.frame.writes
+	e.stream.frame.Writes = e.class.Writes(&e.current.own)
+	return e.stream.frame.Writes
 }
 
 func (e *element[S]) Process(in, out gstbridge.Buffer) error {
 	began, s := time.Now(), &e.stream
-	s.frame.timing, s.frame.context = e.self.Timing(in), e.self.CUDAContext()
-	s.frame.element, s.frame.buffer = e.self, out
-	s.frame.first, s.started = !s.started, true
-	if now := s.frame.timing.Timestamp; now != gstbridge.NoTime {
+	s.frame.Timing, s.frame.context = e.self.Timing(in), e.self.CUDAContext()
+	s.frame.Element, s.frame.Buffer = e.self, out
+	s.frame.First, s.started = !s.started, true
+	if now := s.frame.Timing.Timestamp; now != gstbridge.NoTime {
 		if now < s.last {
 			e.reset()
 		}
 		s.last = now
 	}
-	if p, can := s.processor.(idler[S]); !can || !p.idle(&s.frame, &e.current.own) {
+	if p, can := s.processor.(Idler[S]); !can || !p.Idle(&s.frame, &e.current.own) {
 		if err := e.compute(in, out); err != nil {
 			e.closeDevice() // the host may need the memory, and a frame that still follows starts afresh
 			return err
 		}
 	}
 	var err error
-	if s.stats, err = s.processor.publish(&s.frame, &e.current.own, s.stats[:0]); err != nil {
+	if s.stats, err = s.processor.Publish(&s.frame, &e.current.own, s.stats[:0]); err != nil {
 		return err
 	}
 	e.lock.Lock()

@@ -1,4 +1,4 @@
-package elements
+package base
 
 import (
 	"fmt"
@@ -26,38 +26,38 @@ type deviceSettings struct {
 
 var deviceDefaults = deviceSettings{deviceID: -1}
 
-var deviceProperties = []property[deviceSettings]{
-	enumeration("backend", "Where the work is done", "MgBackend", choices{
+var deviceProperties = []Property[deviceSettings]{
+	Enumeration("backend", "Where the work is done", "MgBackend", Choices{
 		backendAuto: {Nick: "auto", Description: "CUDA where it works, else the CPU"},
 		backendCPU:  {Nick: "cpu", Description: "The processor's vector units"},
 		backendCUDA: {Nick: "cuda", Description: "An NVIDIA GPU, or an error that says why not"},
-	}, func(s *deviceSettings) *backend { return &s.backend }).beforeStart(),
-	integer("cuda-device-id", "The GPU to use; -1 follows the incoming memory, else takes the least used one",
-		-1, 1023, func(s *deviceSettings) *int { return &s.deviceID }).beforeStart(),
-	integer("n-threads", "The most CPU threads to use; 0 is one for each core",
+	}, func(s *deviceSettings) *backend { return &s.backend }).BeforeStart(),
+	Integer("cuda-device-id", "The GPU to use; -1 follows the incoming memory, else takes the least used one",
+		-1, 1023, func(s *deviceSettings) *int { return &s.deviceID }).BeforeStart(),
+	Integer("n-threads", "The most CPU threads to use; 0 is one for each core",
 		0, 1024, func(s *deviceSettings) *int { return &s.threads }),
 }
 
-// device is where an element's frames are computed.
-type device struct {
+// Device is where an element's frames are computed.
+type Device struct {
 	compute.Device // one of the next two
 	cpu            *cpu.Device
-	gpu            cuda.Device
+	CUDA           cuda.Device
 	context        gstbridge.CUDAContext // the GPU's, if it is GStreamer's
 	backend, name  string
 }
 
-func openCPU() (*device, error) {
+func openCPU() (*Device, error) {
 	d, err := cpu.New()
 	if err != nil {
 		return nil, err
 	}
-	return &device{Device: d, cpu: d, backend: "cpu", name: cpu.InstructionSet()}, nil
+	return &Device{Device: d, cpu: d, backend: "cpu", name: cpu.InstructionSet()}, nil
 }
 
-// openGPU opens a device in GStreamer's context or, with none, in that card's own. The device keeps
+// OpenGPU opens a device in GStreamer's context or, with none, in that card's own. The device keeps
 // its context alive until it is closed, so it may outlive the element.
-func openGPU(context gstbridge.CUDAContext, id int) (*device, error) {
+func OpenGPU(context gstbridge.CUDAContext, id int) (*Device, error) {
 	var d cuda.Device
 	var err error
 	switch {
@@ -72,12 +72,13 @@ func openGPU(context gstbridge.CUDAContext, id int) (*device, error) {
 		return nil, err
 	}
 	name := fmt.Sprintf("GPU %d, %s", d.GPU().ID, d.GPU().Name)
-	return &device{Device: d, gpu: d, context: context.Ref(), backend: "cuda", name: name}, nil
+	return &Device{Device: d, CUDA: d, context: context.Ref(), backend: "cuda", name: name}, nil
 }
 
-func (d *device) close() {
-	if d.gpu != nil {
-		d.gpu.Close()
+// Close releases a GPU.
+func (d *Device) Close() {
+	if d.CUDA != nil {
+		d.CUDA.Close()
 		d.context.Unref()
 	}
 }

@@ -1,4 +1,4 @@
-package elements
+package base
 
 import (
 	"github.com/mgvision/mgvision/internal/compute"
@@ -13,35 +13,35 @@ type staging struct {
 }
 
 // needed reports whether the device cannot reach the frame where it lies.
-func (*staging) needed(d *device, f *gstbridge.Mapped) bool { return d.gpu != nil && !f.OnGPU }
+func (*staging) needed(d *Device, f *gstbridge.Mapped) bool { return d.CUDA != nil && !f.OnGPU }
 
 // input returns the frame in the device's memory.
-func (s *staging) input(d *device, in *gstbridge.Mapped) (compute.Frame, error) {
+func (s *staging) input(d *Device, in *gstbridge.Mapped) (compute.Frame, error) {
 	frame, err := s.reach(d, in, &s.in)
 	if err == nil && s.needed(d, in) {
-		d.gpu.UploadFrame(&s.in, &in.Frame)
+		d.CUDA.UploadFrame(&s.in, &in.Frame)
 	}
 	return frame, err
 }
 
 // output returns where the device is to write the frame; deliver follows.
-func (s *staging) output(d *device, out *gstbridge.Mapped) (compute.Frame, error) {
+func (s *staging) output(d *Device, out *gstbridge.Mapped) (compute.Frame, error) {
 	return s.reach(d, out, &s.out)
 }
 
 // deliver makes the frame ready by the time that the device's Wait returns.
-func (s *staging) deliver(d *device, out *gstbridge.Mapped) {
+func (s *staging) deliver(d *Device, out *gstbridge.Mapped) {
 	if s.needed(d, out) {
-		d.gpu.DownloadFrame(&out.Frame, &s.out)
+		d.CUDA.DownloadFrame(&out.Frame, &s.out)
 	}
 }
 
-func (s *staging) reach(d *device, f *gstbridge.Mapped, standIn *compute.Frame) (compute.Frame, error) {
+func (s *staging) reach(d *Device, f *gstbridge.Mapped, standIn *compute.Frame) (compute.Frame, error) {
 	if !s.needed(d, f) {
 		return f.Frame, nil
 	}
 	if s.arena == nil {
-		s.arena = compute.NewArena(d.gpu)
+		s.arena = compute.NewArena(d.CUDA)
 	}
 	if standIn.Format == nil {
 		*standIn = s.arena.Frame(f.Format, f.Size)

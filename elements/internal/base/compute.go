@@ -1,4 +1,4 @@
-package elements
+package base
 
 import (
 	"cmp"
@@ -41,15 +41,15 @@ func (e *element[S]) compute(in, out gstbridge.Buffer) (err error) {
 	if s.in, err = e.self.MapInput(in, s.format); err != nil {
 		return err
 	}
-	if s.frame.writes {
+	if s.frame.Writes {
 		if s.out, err = e.self.MapOutput(out, s.format); err != nil {
 			return err
 		}
 	}
 
 	backend, id := e.placement()
-	if id < 0 && s.frame.context.Absent() && e.class.gpu != nil {
-		id = e.class.gpu(&e.current.own)
+	if id < 0 && s.frame.context.Absent() && e.class.GPU != nil {
+		id = e.class.GPU(&e.current.own)
 	}
 	onGPU := !s.frame.context.Absent() || backend != backendCPU && !s.gaveUpGPU
 	fault := e.run(onGPU, id)
@@ -83,7 +83,7 @@ func (e *element[S]) run(onGPU bool, id int) (err error) {
 	}
 	if s.device == nil {
 		if onGPU {
-			s.device, err = openGPU(s.frame.context, id)
+			s.device, err = OpenGPU(s.frame.context, id)
 		} else {
 			s.device, err = openCPU()
 		}
@@ -101,24 +101,24 @@ func (e *element[S]) run(onGPU bool, id int) (err error) {
 
 func (e *element[S]) issue() (err error) {
 	s := &e.stream
-	s.frame.device = s.device
+	s.frame.Device = s.device
 	if s.processor == nil {
-		if s.processor, err = e.class.open(s.device.Device, s.format); err != nil {
+		if s.processor, err = e.class.Open(s.device.Device, s.format); err != nil {
 			return err
 		}
 	}
-	if s.frame.in, err = s.staging.input(s.device, &s.in); err != nil {
+	if s.frame.In, err = s.staging.input(s.device, &s.in); err != nil {
 		return err
 	}
-	if s.frame.writes {
-		if s.frame.out, err = s.staging.output(s.device, &s.out); err != nil {
+	if s.frame.Writes {
+		if s.frame.Out, err = s.staging.output(s.device, &s.out); err != nil {
 			return err
 		}
 	}
-	if err := s.processor.process(&s.frame, &e.current.own); err != nil {
+	if err := s.processor.Process(&s.frame, &e.current.own); err != nil {
 		return err
 	}
-	if s.frame.writes {
+	if s.frame.Writes {
 		s.staging.deliver(s.device, &s.out)
 	}
 	return nil

@@ -1,24 +1,24 @@
-package elements
+package matching
 
 import (
 	"cmp"
 	"fmt"
 	"image"
 
+	"github.com/mgvision/mgvision/elements/internal/base"
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 	"github.com/mgvision/mgvision/internal/vision/area"
 	"github.com/mgvision/mgvision/internal/vision/eigen"
 )
 
-// maxRegions is the most regions of a frame that are matched.
-const maxRegions = 64
+// MaxRegions is the most regions of a frame that are matched.
+const MaxRegions = 64
 
-// matching is eigenmatch's processor.
-type matching struct {
+type processor struct {
 	matcher *eigen.Matcher // nil until a model is in place
 	holders []compute.Device
-	opened  []*device // the holders other than the frames' device
+	opened  []*base.Device // the holders other than the frames' device
 
 	size        compute.Size
 	regions     []gstbridge.Region
@@ -28,7 +28,10 @@ type matching struct {
 	frameResult frameResult
 }
 
-var _ idler[matchSettings] = (*matching)(nil)
+// NewProcessor returns eigenmatch's processor.
+func NewProcessor() base.Processor[Settings] { return &processor{} }
+
+var _ base.Idler[Settings] = (*processor)(nil)
 
 // searchArea is the settings that say where to look.
 type searchArea struct {
@@ -36,11 +39,11 @@ type searchArea struct {
 	roiType string
 }
 
-func (m *matching) idle(f *frame, s *matchSettings) bool {
+func (m *processor) Idle(f *base.Frame, s *Settings) bool {
 	if m.matcher == nil || s.session.replaces(m.matcher.Model()) {
 		return false
 	}
-	if m.age > 0 && m.age < s.interval && m.searchArea == (searchArea{s.part, s.roiType}) {
+	if m.age > 0 && m.age < s.Interval && m.searchArea == (searchArea{s.part, s.ROIType}) {
 		return true
 	}
 	m.plan(f, s)
@@ -48,20 +51,20 @@ func (m *matching) idle(f *frame, s *matchSettings) bool {
 }
 
 // plan finds the parts of the frame to match.
-func (m *matching) plan(f *frame, s *matchSettings) {
-	m.searchArea, m.age, m.parts = searchArea{s.part, s.roiType}, 0, m.parts[:0]
-	m.frameResult.byRegion, m.frameResult.boxes = s.roiType != "", m.frameResult.boxes[:0]
+func (m *processor) plan(f *base.Frame, s *Settings) {
+	m.searchArea, m.age, m.parts = searchArea{s.part, s.ROIType}, 0, m.parts[:0]
+	m.frameResult.byRegion, m.frameResult.boxes = s.ROIType != "", m.frameResult.boxes[:0]
 	if !m.frameResult.byRegion {
 		m.parts = append(m.parts, cmp.Or(s.part, m.matcher.Model().Region))
 		return
 	}
-	m.regions = f.buffer.AppendRegions(m.regions[:0], s.roiType)
-	if len(m.regions) > maxRegions && !s.session.warnedOfRegions {
+	m.regions = f.Buffer.AppendRegions(m.regions[:0], s.ROIType)
+	if len(m.regions) > MaxRegions && !s.session.warnedOfRegions {
 		s.session.warnedOfRegions = true
-		f.element.Warn(fmt.Errorf("a frame has %d regions of type %s, and only the first %d are matched", len(m.regions), s.roiType, maxRegions))
+		f.Element.Warn(fmt.Errorf("a frame has %d regions of type %s, and only the first %d are matched", len(m.regions), s.ROIType, MaxRegions))
 	}
 	width, height := float64(m.size.Width), float64(m.size.Height)
-	for _, r := range m.regions[:min(len(m.regions), maxRegions)] {
+	for _, r := range m.regions[:min(len(m.regions), MaxRegions)] {
 		corner := image.Pt(int(int32(r.X)), int(int32(r.Y))) // detectors put negative numbers in these unsigned fields
 		box := image.Rect(0, 0, r.Width, r.Height).Add(corner).Intersect(image.Rect(0, 0, m.size.Width, m.size.Height))
 		if m.frameResult.boxes = append(m.frameResult.boxes, box); !box.Empty() {
@@ -73,24 +76,24 @@ func (m *matching) plan(f *frame, s *matchSettings) {
 	}
 }
 
-func (m *matching) process(f *frame, s *matchSettings) error {
+func (m *processor) Process(f *base.Frame, s *Settings) error {
 	if m.matcher == nil || s.session.replaces(m.matcher.Model()) {
-		if err := m.load(f.device, s.session); err != nil {
+		if err := m.load(f.Device, s.session); err != nil {
 			return err
 		}
 	}
-	m.size = f.in.Size
+	m.size = f.In.Size
 	m.plan(f, s)
-	return m.matcher.Process(&f.in, f.element.Colorimetry(), m.parts)
+	return m.matcher.Process(&f.In, f.Element.Colorimetry(), m.parts)
 }
 
 // load puts the session's model on the devices, in place of the one before.
-func (m *matching) load(home *device, session *matchSession) (err error) {
-	if home.gpu != nil {
+func (m *processor) load(home *base.Device, session *session) (err error) {
+	if home.CUDA != nil {
 		for _, id := range session.gpus[len(m.holders):] {
 			holder := home
-			if id != home.gpu.GPU().ID {
-				if holder, err = openGPU(gstbridge.CUDAContext{}, id); err != nil {
+			if id != home.CUDA.GPU().ID {
+				if holder, err = base.OpenGPU(gstbridge.CUDAContext{}, id); err != nil {
 					return fmt.Errorf("cuda-devices: %w", err)
 				}
 				m.opened = append(m.opened, holder)
@@ -107,35 +110,35 @@ func (m *matching) load(home *device, session *matchSession) (err error) {
 	return nil
 }
 
-func (m *matching) unload() {
+func (m *processor) unload() {
 	if m.matcher != nil {
 		m.matcher.Close()
 		m.matcher = nil
 	}
 }
 
-func (m *matching) publish(f *frame, s *matchSettings, stats []stat) ([]stat, error) {
+func (m *processor) Publish(f *base.Frame, s *Settings, stats []base.Stat) ([]base.Stat, error) {
 	o := &m.frameResult
 	if o.fresh = m.age == 0; o.fresh {
-		o.collect(m.matcher, s.threshold)
+		o.collect(m.matcher, s.Threshold)
 	}
 	m.age++
-	o.attach(f.buffer, f.element.Name())
+	o.attach(f.Buffer, f.Element.Name())
 
-	if f.first {
-		s.session.labelDebouncer = labelDebouncer{}
+	if f.First {
+		s.session.debouncer = labelDebouncer{}
 	}
-	if s.session.labelDebouncer.due(o, f.timing, f.element.FrameTime(), uint64(s.hold)) {
-		f.element.Post(o.fill(gstbridge.NewMessage("eigenmatch", f.timing)))
+	if s.session.debouncer.due(o, f.Timing, f.Element.FrameTime(), uint64(s.Hold)) {
+		f.Element.Post(o.fill(gstbridge.NewMessage("eigenmatch", f.Timing)))
 	}
-	return append(stats, stat{"error", o.best.Error}, stat{"margin", o.best.Margin}), nil
+	return append(stats, base.Stat{Name: "error", Value: o.best.Error}, base.Stat{Name: "margin", Value: o.best.Margin}), nil
 }
 
-func (m *matching) reset() { m.age = 0 }
+func (m *processor) Reset() { m.age = 0 }
 
-func (m *matching) close() {
+func (m *processor) Close() {
 	m.unload()
 	for _, d := range m.opened {
-		d.close()
+		d.Close()
 	}
 }

@@ -1,4 +1,4 @@
-package elements
+package matching
 
 import (
 	"cmp"
