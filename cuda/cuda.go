@@ -9,6 +9,7 @@ package cuda
 
 import (
 	"errors"
+	"time"
 
 	"github.com/mgvision/mgvision/internal/compute"
 )
@@ -54,6 +55,7 @@ type Device interface {
 	// where the cards allow it. The source must stay as it is until this device's Wait returns.
 	Pull(dst compute.Addr, from compute.Device, src compute.Addr, size int)
 	Work() Work
+	SetTracer(report func(operation string, took time.Duration))
 	// Close waits for the stream, and releases all that the device holds, also what Alloc returned.
 	Close()
 }

@@ -14,6 +14,7 @@ var errClosed = errors.New("the CUDA device is closed")
 
 // device implements Device.
 type device struct {
+	compute.Tracing
 	gpu     GPU
 	context driver.Context
 	release func() // the context

@@ -5,20 +5,10 @@ package cuda
 // #include "kernels/geometry.h"
 import "C"
 
-import "github.com/mgvision/mgvision/internal/compute"
+import (
+	"time"
 
-var (
-	copyPlane     = declare("copy_plane", C.THREADS)
-	mixPlanes     = declare("mix_planes", C.THREADS)
-	binNoise      = declare("bin_noise", 8*C.MEASURED_BLOCKS)
-	reduceNoise   = declare("reduce_noise", C.THREADS)
-	measureBlocks = declare("measure_blocks", 8*C.MEASURED_BLOCKS)
-	accumulate    = declare("accumulate", C.THREADS)
-	mapNoise      = declare("map_noise", C.THREADS)
-	filterDCT     = declare("filter_dct", C.THREADS)
-	smoothTV      = declare("smooth_tv", C.THREADS)
-	freezeTV      = declare("freeze_tv", C.THREADS)
-	coarseGrids   = declare("coarse_grids", C.THREADS)
+	"github.com/mgvision/mgvision/internal/compute"
 )
 
 // tiles returns how many tiles of that width and height cover an area, across and down.
@@ -35,44 +25,23 @@ func windows(p compute.Plane, rows, halo int) compute.Size {
 
 var oneBlock = compute.Size{Width: 1, Height: 1}
 
-func (d *device) Copy(job compute.Copy) {
-	launch(d, copyPlane, job, tiles(job.Out.Size(), 32*C.COPY_BYTES, C.WARPS))
+// trace waits for a traced operation, whose time would otherwise be that of its launch.
+func (d *device) trace(operation string, began time.Time) {
+	if !began.IsZero() {
+		_ = d.Wait() // the next Wait repeats a failure
+		d.End(operation, began)
+	}
 }
 
-func (d *device) Mix(job compute.Mix) { joinOrLaunch(d, C.STEP_MIX, mixPlanes, job, plain(job.Out[0])) }
+// What follows are the operations that take more than one launch, or a choice of them. Each of the others has
+// a directive at its kernel, from which go generate writes its method.
 
-func (d *device) EstimateNoise(job compute.NoiseEstimation) {
-	launch(d, binNoise, job, tiles(job.Blocks(), C.MEASURED_BLOCKS, 1))
-	launch(d, reduceNoise, job, oneBlock)
+func (d *device) estimateNoise(job compute.NoiseEstimation) {
+	launch(d, kernelBinNoise, job, tiles(job.Blocks(), C.MEASURED_BLOCKS, 1))
+	launch(d, kernelReduceNoise, job, oneBlock)
 }
 
-func (d *device) MeasureBlocks(job compute.BlockMeasurement) {
-	launch(d, measureBlocks, job, tiles(job.Blocks(), C.MEASURED_BLOCKS, 1))
-}
-
-func (d *device) Accumulate(job compute.Accumulation) {
-	launch(d, accumulate, job, tiles(job.F.Size(), C.ACCUMULATION_SIDE, C.ACCUMULATION_SIDE))
-}
-
-func (d *device) MapNoise(job compute.NoiseMap) { launch(d, mapNoise, job, plain(job.Out)) }
-
-func (d *device) FilterDCT(job compute.DCTFilter) {
-	launch(d, filterDCT, job, tiles(job.In.Size(), C.DCT_COLUMNS, C.DCT_ROWS))
-}
-
-func (d *device) SmoothTV(job compute.TVSmoothing) {
-	launch(d, smoothTV, job, windows(job.F, C.TV_ROWS, 2*job.Sweeps))
-}
-
-func (d *device) FreezeTV(job compute.TVLinearization) {
-	launch(d, freezeTV, job, windows(job.F, C.LINEAR_ROWS, C.RESTRICTION_HALO))
-}
-
-func (d *device) RestrictTV(job compute.TVLinearization) {
-	collect(d, coarseGrids, C.STEP_RESTRICT_TV, job, windows(job.F, C.LINEAR_ROWS, C.RESTRICTION_HALO))
-}
-
-func (d *device) Relax(job compute.Relaxation) {
+func (d *device) relax(job compute.Relaxation) {
 	if job.Smoother.Lexicographic() {
 		d.relaxInOrder(job)
 		return
@@ -81,9 +50,21 @@ func (d *device) Relax(job compute.Relaxation) {
 	if job.Smoother == compute.RedBlack {
 		halo = 2 * job.Sweeps
 	}
-	collect(d, coarseGrids, C.STEP_RELAX, job, windows(job.Mass, C.LINEAR_ROWS, halo))
+	collect(d, kernelLinearProgram, C.STEP_RELAX, job, windows(job.Mass, C.LINEAR_ROWS, halo))
 }
 
-func (d *device) Restrict(job compute.Restriction) {
-	collect(d, coarseGrids, C.STEP_RESTRICT, job, windows(job.Mass, C.LINEAR_ROWS, C.RESTRICTION_HALO))
+func (d *device) shrink(job compute.Shrinking) {
+	const much = 8 // from here on a sample's footprint fills half a warp
+	if job.Width < much*float32(job.Out.Width) {
+		launch(d, kernelShrinkLittle, job, plain(job.Out))
+	} else {
+		launch(d, kernelShrinkMuch, job, tiles(job.Out.Size(), C.WARPS, 1))
+	}
+}
+
+func (d *device) project(job compute.Projection) {
+	if d.ready() {
+		d.note(d.stream.Zero(uintptr(job.Out), 8*(job.Rows+1)))
+	}
+	launch(d, kernelProject, job, tiles(compute.Size{Width: job.Rows + 1, Height: job.Length}, C.WARPS, C.PROJECTED_RUN))
 }

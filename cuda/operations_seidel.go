@@ -8,9 +8,9 @@ import "C"
 import "github.com/mgvision/mgvision/internal/compute"
 
 var lexicographic = [...]kernel{
-	compute.SlidingWindow: declare("sliding_window", C.THREADS),
-	compute.TiledWindow:   declare("tiled_window", C.THREADS),
-	compute.Asynchronous:  declare("asynchronous", C.THREADS),
+	compute.SlidingWindow: kernelSlidingWindow,
+	compute.TiledWindow:   kernelTiledWindow,
+	compute.Asynchronous:  kernelAsynchronous,
 }
 
 // scheduledRelaxation is the ScheduledRelaxation of kernels/seidel.h.
@@ -31,7 +31,7 @@ func (d *device) relaxInOrder(job compute.Relaxation) {
 	if !job.InPlace() {
 		start := job
 		start.Smoother, start.Sweeps = compute.Jacobi, 0
-		d.Relax(start)
+		d.relax(start)
 	}
 	if job.Sweeps == 0 {
 		return

@@ -44,6 +44,17 @@ func collect[Job any](d *device, k kernel, kind C.uint32_t, job Job, tiles compu
 	p.tiles += tiles.Area()
 }
 
+// collectOrLaunch makes a small operation a step of a program. A large one is bound by memory, and gets a lean
+// kernel of its own, of which more blocks run at once.
+func collectOrLaunch[Job any](d *device, program kernel, kind C.uint32_t, alone kernel, job Job, tiles compute.Size) {
+	const maxTiles = 256
+	if tiles.Area() <= maxTiles {
+		collect(d, program, kind, job, tiles)
+	} else {
+		launch(d, alone, job, tiles)
+	}
+}
+
 // launchProgram uploads and launches what has been collected.
 func (d *device) launchProgram() {
 	p := &d.program

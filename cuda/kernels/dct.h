@@ -40,6 +40,7 @@ FORMULA void store_dct_rows(DCTRows &rows, const DCTFilter &job, int left, int t
   }
 }
 
+// @op FilterDCT: tiles(job.In.Size(), C.DCT_COLUMNS, C.DCT_ROWS)
 KERNEL(filter_dct, DCTFilter, THREADS) {
   static_assert(WARPS == 8 && DCT_COLUMNS == 31 * CELL_SIDE,
                 "a warp for each column, and a lane for each block");

@@ -1,4 +1,4 @@
-// Refine, Search and the drawing.
+// The steps of the flow's program, which takes a pyramid from its top to the finest level; and the drawing.
 #pragma once
 #include "access.h"
 #include "linear.h"
@@ -13,6 +13,7 @@ struct FlowWindows {
 };
 
 // The warp, the equations and all sweeps on one tile. The equations stay in registers.
+// @step Refine: windows(job.From, C.FLOW_ROWS, 2*job.Sweeps)
 FORMULA void refine_tile(const Refinement &job, Tile tile, FlowWindows &w) {
   const Pair &pair = job.pair;
   View<FLOW_ROWS> view(tile, 2 * job.sweeps);
@@ -85,7 +86,8 @@ FORMULA void refine_tile(const Refinement &job, Tile tile, FlowWindows &w) {
 }
 
 // A warp a cell. A lane copies the very samples that it may then change.
-FORMULA void search_tile(const Searching &job, Tile tile) {
+// @step Search: tiles(job.Cells(), C.WARPS, 1)
+FORMULA void search_tile(const Searching &job, Tile tile, FlowWindows &) {
   int column = WARPS * tile.column + warp_index();
   if (column * SEARCH_CELL >= job.pair.from.width)
     return;
@@ -99,8 +101,41 @@ FORMULA void search_tile(const Searching &job, Tile tile) {
   search_cell(&job, column, tile.row);
 }
 
+// @step Blur: plain(job.Out)
+FORMULA void blur_step(const Blurring &job, Tile tile, FlowWindows &) {
+  point_tile<Blurring, blur_at>(&job, job.out, tile);
+}
+
+// @step Median: plain(job.Out.U)
+FORMULA void median_step(const Medians &job, Tile tile, FlowWindows &) {
+  point_tile<Medians, median_at>(&job, job.out.u, tile);
+}
+
+// @step Warp: plain(job.Out)
+FORMULA void warp_step(const Warping &job, Tile tile, FlowWindows &) {
+  point_tile<Warping, warp_at>(&job, job.out, tile);
+}
+
+// @step MotionTensors: plain(job.From)
+FORMULA void motion_tensors_step(const Linearization &job, Tile tile, FlowWindows &) {
+  point_tile<Linearization, motion_tensors_at>(&job, job.pair.from, tile);
+}
+
+// @step JacobiFlow: plain(job.Out.U)
+FORMULA void jacobi_flow_step(const FlowStep &job, Tile tile, FlowWindows &) {
+  point_tile<FlowStep, jacobi_flow_at>(&job, job.out.u, tile);
+}
+
+// @step EstimateLight: oneBlock
+FORMULA void estimate_light_step(const LightEstimation &job, Tile, FlowWindows &) {
+  if (warp_index() == 0)
+    estimate_light(&job);
+}
+
+// @op Wheel: plain(job.In.U)
 KERNEL(color_wheel, Coloring, THREADS) { point_tile<Coloring, wheel_at>(&job, job.in.u, own_tile()); }
 
+// @op Arrows: tiles(job.In.U.Size(), C.WARPS, 1)
 KERNEL(draw_arrows, Drawing, THREADS) {
   int column = WARPS * own_tile().column + warp_index();
   if (column < job.in.u.width)

@@ -1,6 +1,7 @@
 // What the kernels and the Go code that launches them must agree on.
 #pragma once
 #include <stdint.h>
+#include "steps_gen.h"
 
 enum {
   THREADS = 256, // in most blocks
@@ -20,21 +21,6 @@ enum {
   RESTRICTION_HALO = 2, // one sample for the neighbors, and one to stay even
   FRONT_LANES = 32,     // the most rows in the window of a wavefront
   FRONT_SPAN = 32,      // diagonals of it that a block holds at once
-};
-
-enum { STEP_RELAX, STEP_RESTRICT, STEP_RESTRICT_TV };
-enum {
-  STEP_MIX,
-  STEP_HALVE,
-  STEP_BLUR,
-  STEP_RESAMPLE,
-  STEP_MEDIAN,
-  STEP_WARP,
-  STEP_ESTIMATE_LIGHT,
-  STEP_REFINE,
-  STEP_SEARCH,
-  STEP_MOTION_TENSORS,
-  STEP_JACOBI_FLOW,
 };
 
 // One operation of a program. Its tiles have the tickets from `first` to before `end`.

@@ -27,6 +27,7 @@ FORMULA void load_linear(LinearWindows &w, LinearView view, const System &system
 
 // All sweeps on one tile. A stage is a Jacobi step, or one color of a red-black sweep; each carries
 // values one sample far.
+// @step Relax
 FORMULA void relax_tile(const Relaxation &job, Tile tile, LinearWindows &w) {
   bool red_black = job.smoother == SMOOTHER_RED_BLACK;
   int stages = job.sweeps << red_black;
@@ -88,6 +89,7 @@ FORMULA void coarsen_own(const System &out, LinearView view, const Plane &fine, 
   }
 }
 
+// @step Restrict: windows(job.Mass, C.LINEAR_ROWS, C.RESTRICTION_HALO)
 FORMULA void restrict_tile(const Restriction &job, Tile tile, LinearWindows &w) {
   LinearView view(tile, RESTRICTION_HALO);
   load_linear(w, view, job.system, job.x);

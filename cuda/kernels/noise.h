@@ -35,6 +35,7 @@ KERNEL(reduce_noise, NoiseEstimation, THREADS) {
 }
 
 // As bin_noise, for each block's mean with its twin and their difference.
+// @op MeasureBlocks: tiles(job.Blocks(), C.MEASURED_BLOCKS, 1)
 KERNEL(measure_blocks, BlockMeasurement, 8 * MEASURED_BLOCKS) {
   __shared__ float samples[2][MEASURED_BLOCKS][64 + 1];
   int spacing = job.spacing, across = (job.in.width - 8) / spacing + 1,

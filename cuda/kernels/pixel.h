@@ -6,6 +6,7 @@ struct alignas(COPY_BYTES) Chunk {
   uint32_t words[COPY_BYTES / 4];
 };
 
+// @op Copy: tiles(job.Out.Size(), 32*C.COPY_BYTES, C.WARPS)
 KERNEL(copy_plane, Copy, THREADS) {
   int x = (32 * own_tile().column + lane_index()) * COPY_BYTES, y = WARPS * own_tile().row + warp_index();
   if (!is_inside(&job.out, x, y))
@@ -45,4 +46,8 @@ FORMULA void mix_tile(const Mix &job, Tile tile) {
   });
 }
 
+// @op Mix: plain(job.Out[0])
 KERNEL(mix_planes, Mix, THREADS) { mix_tile(job, own_tile()); }
+
+// @step Mix
+FORMULA void mix_step(const Mix &job, Tile tile, FlowWindows &) { mix_tile(job, tile); }

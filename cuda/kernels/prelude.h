@@ -47,6 +47,8 @@ struct Tile {
   int column, row;
 };
 
+struct FlowWindows; // its program also has steps that need none
+
 FORMULA Tile own_tile() { return {(int)blockIdx.x, (int)blockIdx.y}; }
 
 FORMULA float &float_at(const Plane &plane, int x, int y) { return *floats_at(&plane, x, y); }

@@ -55,5 +55,14 @@ FORMULA void resample_tile(const Resampling &job, Tile tile) {
       });
 }
 
+// @op Halve: plain(job.Out)
 KERNEL(halve_plane, Halving, THREADS) { halve_tile(job, own_tile()); }
+
+// @op Resample: plain(job.Out[0])
 KERNEL(resample_planes, Resampling, THREADS) { resample_tile(job, own_tile()); }
+
+// @step Halve
+FORMULA void halve_step(const Halving &job, Tile tile, FlowWindows &) { halve_tile(job, tile); }
+
+// @step Resample
+FORMULA void resample_step(const Resampling &job, Tile tile, FlowWindows &) { resample_tile(job, tile); }

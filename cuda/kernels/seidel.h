@@ -6,7 +6,7 @@
 
 struct ScheduledRelaxation {
   Relaxation relaxation;
-  long workers, steps, lead, window, diagonals;
+  WavefrontSchedule schedule;
   uintptr_t progress; // the next ticket, then each worker's finished steps; all zero between launches
 };
 
@@ -19,11 +19,11 @@ template <class Step> FORMULA void run_schedule(const ScheduledRelaxation &job, 
   if (leader)
     ticket = atomicAdd(tickets, 1);
   __syncthreads();
-  int worker = ticket, steps = job.steps;
-  bool last = worker == job.workers - 1;
+  int worker = ticket, steps = job.schedule.steps;
+  bool last = worker == job.schedule.workers - 1;
   for (int index = 0; index < steps; index++) {
     if (leader && worker > 0) {
-      while ((int)poll(&finished[worker - 1]) < min_int(index + job.lead, steps))
+      while ((int)poll(&finished[worker - 1]) < min_int(index + job.schedule.lead, steps))
         continue;
       __threadfence();
     }
@@ -61,7 +61,8 @@ KERNEL(sliding_window, ScheduledRelaxation, THREADS) {
   run_schedule(
       job, [&](int, int window) __attribute__((always_inline)) {
         int i = thread_index();
-        for (int y = window * job.window; y < min_int((window + 1) * job.window, u.height); y++) {
+        for (int y = window * job.schedule.window; y < min_int((window + 1) * job.schedule.window, u.height);
+             y++) {
           float west = 0;
           for (int left = 0; left < u.width; left += THREADS) {
             int x = left + i;
@@ -97,7 +98,7 @@ struct Front {
 // row above the one before it, and two diagonals behind.
 FORMULA void sweep_front(Front &front, const ScheduledRelaxation &job, int sweeps, int window, int span) {
   const Plane &u = job.relaxation.out;
-  int rows = job.window, columns = FRONT_SPAN + 2 * sweeps;
+  int rows = job.schedule.window, columns = FRONT_SPAN + 2 * sweeps;
   int top = window * rows - sweeps, left = span * FRONT_SPAN - 2 * sweeps + 1;
   for (int i = thread_index(); i < (sweeps + rows + 1) * columns; i += THREADS) {
     int r = i / columns, c = i % columns;
@@ -127,7 +128,7 @@ KERNEL(tiled_window, ScheduledRelaxation, THREADS) {
   __shared__ Front front;
   run_schedule(
       job, [&](int, int window) __attribute__((always_inline)) {
-        for (int span = 0; span * FRONT_SPAN < job.diagonals; span++)
+        for (int span = 0; span * FRONT_SPAN < job.schedule.diagonals; span++)
           sweep_front(front, job, 1, window, span);
       });
 }

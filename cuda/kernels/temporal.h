@@ -79,6 +79,7 @@ FORMULA void join_cell(Cell f, Cell difference, float share, const Accumulation 
 }
 
 // A tile has a halo of one block. Its cells' differences wait in shared memory for their neighbors.
+// @op Accumulate: tiles(job.F.Size(), C.ACCUMULATION_SIDE, C.ACCUMULATION_SIDE)
 KERNEL(accumulate, Accumulation, THREADS) {
   const int side = ACCUMULATION_SIDE / CELL_SIDE + 4;
   static_assert(side * side == THREADS, "a thread for each cell");
@@ -124,6 +125,7 @@ KERNEL(accumulate, Accumulation, THREADS) {
       joined_variance(&job, frames, noise_levels, own.square, brightest - darkest);
 }
 
+// @op MapNoise: plain(job.Out)
 KERNEL(map_noise, NoiseMap, THREADS) {
   each_plain(
       own_tile(), job.out, [&](int x, int y) __attribute__((always_inline)) { map_noise_at(&job, x, y); });

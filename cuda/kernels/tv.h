@@ -23,6 +23,7 @@ FORMULA float sample_mass(const TV &tv, TVScale scale, int x, int y) {
 
 // All sweeps on one tile, from codes to codes. u and the diffusivities stay in shared memory, and f and
 // the masses in registers. A sweep carries values two samples far.
+// @op SmoothTV: windows(job.F, C.TV_ROWS, 2*job.Sweeps)
 KERNEL(smooth_tv, TVSmoothing, THREADS) {
   __shared__ Window<TV_ROWS> u, cells;
   View<TV_ROWS> view(own_tile(), 2 * job.sweeps);
@@ -89,7 +90,13 @@ FORMULA void linearize_tv_tile(const TVLinearization &job, Tile tile, LinearWind
     });
 }
 
+// @op FreezeTV: windows(job.F, C.LINEAR_ROWS, C.RESTRICTION_HALO)
 KERNEL(freeze_tv, TVLinearization, THREADS) {
   __shared__ LinearWindows windows;
   linearize_tv_tile<false>(job, own_tile(), windows);
+}
+
+// @step RestrictTV: windows(job.F, C.LINEAR_ROWS, C.RESTRICTION_HALO)
+FORMULA void restrict_tv_step(const TVLinearization &job, Tile tile, LinearWindows &w) {
+  linearize_tv_tile<true>(job, tile, w);
 }

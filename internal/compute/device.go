@@ -2,6 +2,13 @@ package compute
 
 import "unsafe"
 
+//go:generate go run ./generate
+
+// MaxJobBytes is the size of the largest job.
+//
+//compute:mirror
+const MaxJobBytes = 1024
+
 // Device runs operations on planes in its own memory, in the order in which they are issued. They
 // may still be running when a call returns, and a failure is reported by the next Wait. One
 // goroutine uses a device at a time.

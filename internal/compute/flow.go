@@ -12,6 +12,8 @@ type Pair struct {
 }
 
 // Light relates the brightness of a pair's pictures.
+//
+//compute:mirror
 type Light struct {
 	Gain, Offset float32 // From ≈ Gain·To + Offset; the other operations see To so corrected
 	Unit         float32 // what one step of brightness is worth: less than 1 for deep data that is dim
@@ -47,6 +49,8 @@ type LightEstimation struct {
 }
 
 // MaxFlowSweeps is the most sweeps of one Refinement.
+//
+//compute:mirror
 const MaxFlowSweeps = 4
 
 // Refinement is the job of FlowOps.Refine.
@@ -60,6 +64,8 @@ type Refinement struct {
 }
 
 // SearchCell is the side of the cells, each with a patch of its own, into which a Searching divides its planes.
+//
+//compute:mirror
 const SearchCell = 8
 
 // Searching is the job of FlowOps.Search. The planes are at least SearchCell on each side.

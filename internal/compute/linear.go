@@ -23,6 +23,8 @@ func (a *Arena) System(size Size) System {
 type Smoother int
 
 // The smoothers.
+//
+//compute:mirror
 const (
 	RedBlack Smoother = iota // samples with an even x+y, then the others
 	Jacobi                   // all at once

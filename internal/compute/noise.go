@@ -53,6 +53,8 @@ func (s BlockMeasurement) Blocks() Size { return blocks(s.In, s.Spacing) }
 // BlockStats describes 8×8 samples by the mean powers of three bands of their orthonormal DCT. With r² = i² + j²,
 // the low band has the 10 coefficients from r² = 2, the middle one the 18 from 11, and the high one the 33
 // from 33. The two with r = 1 are left out, since any shading fills them.
+//
+//compute:mirror
 type BlockStats struct {
 	Mean  float32    // of the block and its twin together
 	Ties  float32    // how many of its own samples share the darkest or the brightest value
@@ -63,6 +65,8 @@ type BlockStats struct {
 }
 
 // CurveKnots is the number of knots that define a NoiseMap's curve.
+//
+//compute:mirror
 const CurveKnots = 17
 
 // NoiseMap is the job of NoiseOps.MapNoise, between Float32 planes. The curve is a function of
@@ -87,6 +91,8 @@ const NoiseBytes = int(unsafe.Sizeof(Noise{}))
 const NoiseHistogramBytes = 2 * 160 * 8
 
 // Noise is the result of EstimateNoise, in the plane's codes.
+//
+//compute:mirror
 type Noise struct {
 	Sigma float32 // the standard deviation
 }

@@ -1,7 +1,7 @@
 // Package compute is the contract between the methods and the devices that run them: planes,
 // pixel formats, and the operations that every device provides.
 //
-// The job structs are mirrored field for field by the C structs in internal/compute/cpu/jobs.h, and reach
+// go generate mirrors the job structs in C, so they reach
 // both the SIMD loops and the CUDA kernels as they are.
 package compute
 
@@ -20,6 +20,8 @@ func (a Addr) Pointer() unsafe.Pointer { return unsafe.Add(nil, a) }
 type Encoding int
 
 // The encodings.
+//
+//compute:mirror
 const (
 	Float32 Encoding = iota
 	Uint8

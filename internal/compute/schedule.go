@@ -32,6 +32,8 @@ func (r Relaxation) InPlace() bool { return r.X == r.Out && r.Correction.Absent(
 //
 // In a wavefront each row is one sample behind the row above. Where it carries several sweeps, each
 // works one row higher than the sweep before it, and so needs nothing of the next window.
+//
+//compute:mirror
 type WavefrontSchedule struct {
 	Workers, Steps, Lead int
 	Window               int // rows

@@ -8,6 +8,8 @@ type TemporalOps interface {
 
 // The denoiser knows its noise for each cell of CellSide×CellSide samples, and its motion for each block
 // of 2×2 cells.
+//
+//compute:mirror
 const (
 	CellSide    = 4
 	MotionBlock = 2 * CellSide

@@ -1,6 +1,8 @@
 package compute
 
 // MaxSweeps is the most sweeps that one smoothing operation fuses.
+//
+//compute:mirror
 const MaxSweeps = 6
 
 // TV is the Rudin-Osher-Fatemi problem: find the u that minimizes

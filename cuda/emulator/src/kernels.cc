@@ -1,4 +1,4 @@
 // The product's kernels, built for the host.
 #include "host_dialect.h"
 
-#include "kernels.cu"
+#include "kernels_gen.cu"

@@ -27,6 +27,7 @@ import (
 // Device is a compute.Device. Its operations are finished when they return.
 type Device struct {
 	memory
+	compute.Tracing
 	kernels *C.Kernels
 	threads int
 	batch   *batch
@@ -34,7 +35,7 @@ type Device struct {
 
 	// The operation in progress.
 	kernel *C.Kernel
-	job    [128]uint64
+	job    [compute.MaxJobBytes / 8]uint64
 	tiles  tiling
 }
 

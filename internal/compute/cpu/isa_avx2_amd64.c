@@ -49,7 +49,7 @@ FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
   return (ints)_mm256_madd_epi16(_mm256_cvtepi8_epi16(_mm_loadu_si128((const void *)bytes)), (__m256i)words);
 }
 
-#include "loops.h"
+#include "loops_gen.h"
 
 #ifdef __clang__
 #pragma clang attribute pop

@@ -45,7 +45,7 @@ FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
                                  (__m512i)words);
 }
 
-#include "loops.h"
+#include "loops_gen.h"
 
 #ifdef __clang__
 #pragma clang attribute pop

@@ -56,4 +56,4 @@ FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
   return (ints)vmlal_high_s16(vmull_s16(vget_low_s16(a), vget_low_s16(b)), a, b);
 }
 
-#include "loops.h"
+#include "loops_gen.h"

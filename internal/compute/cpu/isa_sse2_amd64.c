@@ -51,4 +51,4 @@ FORMULA ints multiply_pairs(const int8_t *bytes, ints words) {
   return (ints)_mm_madd_epi16(_mm_srai_epi16(_mm_unpacklo_epi8(narrow, narrow), 8), (__m128i)words);
 }
 
-#include "loops.h"
+#include "loops_gen.h"

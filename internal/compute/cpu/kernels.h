@@ -1,7 +1,7 @@
 // What Go sees of the SIMD code: one table of kernels for each instruction set.
 #pragma once
 #include <stddef.h>
-#include "formula/jobs.h"
+#include "formula/jobs_gen.h"
 
 // The part of a job's output that one call computes: columns [x0, x1) of rows [y0, y1).
 typedef struct {
@@ -17,18 +17,7 @@ enum { FRONT_WINDOW = 48 - MAX_SWEEPS - 1 };
 
 typedef void Kernel(const void *job, Tile tile);
 
-typedef struct {
-  Kernel *copy, *mix;
-  Kernel *bin_noise, *noise_from_histogram;
-  Kernel *smooth_tv, *freeze_tv, *restrict_tv;
-  Kernel *relax, *restrict_system;
-  Kernel *seidel_start, *seidel_rows, *seidel_front;
-  Kernel *halve, *blur, *resample, *median, *warp;
-  Kernel *estimate_light, *refine, *search, *motion_tensors, *jacobi_flow;
-  Kernel *wheel, *arrows;
-  Kernel *shrink, *project;
-  Kernel *measure_blocks, *map_noise, *accumulate, *filter_dct;
-} Kernels;
+#include "kernels_gen.h"
 
 extern const Kernels kernels_sse2, kernels_avx2, kernels_avx512, kernels_neon;
 

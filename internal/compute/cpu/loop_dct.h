@@ -216,6 +216,7 @@ FORMULA Upcoming upcoming_row(const DCTWindow *w, const Plane *plane, int y, int
 }
 
 // Tiles start on whole cells.
+// @op FilterDCT: d.blockStrips(job.In.Size(), compute.CellSide)
 static void filter_dct_tile(const void *arg, Tile tile) {
   const DCTFilter *job = arg;
   DCTWindow w = {.left = tile.x0 - 4, .coarse_held = {-1, -1}};

@@ -45,6 +45,7 @@ static real shrink_across(const float *row, int left, const Footprint across[LAN
   return sum_each(sums);
 }
 
+// @op Shrink: d.bands(job.Out.Size(), 1+int(job.Width*job.Height)/job.Out.Size().Area())
 static void shrink_tile(const void *arg, Tile tile) {
   enum { MAX_SIDE = 16384 };
   const Shrinking job = *(const Shrinking *)arg;

@@ -195,6 +195,7 @@ static void leave_split_row(const FlowWindow *w, const Plane *out, Tile tile, in
   }
 }
 
+// @op Refine: d.strips(job.From.Size(), 2*job.Sweeps)
 static void refine_tile(const void *arg, Tile tile) {
   const Refinement *job = arg;
   int halo = 2 * job->sweeps, height = job->pair.from.height;

@@ -71,6 +71,7 @@ static void reduce_noise_tile(const void *arg, Tile tile) {
   memset((void *)job->histogram, 0, sizeof(NoiseHistogram));
 }
 
+// @op MeasureBlocks: d.bands(job.Blocks(), 512)
 static void measure_blocks_tile(const void *arg, Tile tile) {
   const BlockMeasurement *job = arg;
   real block[64], twin[64] = {0};

@@ -2,6 +2,7 @@
 #pragma once
 #include "rows.h"
 
+// @op Copy: d.bands(job.Out.Size(), 1)
 static void copy_tile(const void *arg, Tile tile) {
   const Copy *job = arg;
   int changed = 0, n = tile.x1 - tile.x0;
@@ -14,6 +15,7 @@ static void copy_tile(const void *arg, Tile tile) {
     __atomic_store_n((uint32_t *)job->changed, 1, __ATOMIC_RELAXED);
 }
 
+// @op Mix: d.bands(job.Out[0].Size(), 4)
 static void mix_tile(const void *arg, Tile tile) {
   const Mix *job = arg;
   Row in[3] = {0}, out;

@@ -16,20 +16,29 @@
         name##_at(&job, x, y);                                                                               \
   }
 
+// @op Blur: d.bands(job.Out.Size(), 4)
 POINT_KERNEL(blur, Blurring)
+// @op Median: d.bands(job.Out.U.Size(), 4)
 POINT_KERNEL(median, Medians)
+// @op Warp: d.bands(job.Out.Size(), 4)
 POINT_KERNEL(warp, Warping)
+// @op MotionTensors: d.bands(job.From.Size(), 16)
 POINT_KERNEL(motion_tensors, Linearization)
+// @op JacobiFlow: d.bands(job.Out.U.Size(), 16)
 POINT_KERNEL(jacobi_flow, FlowStep)
+// @op Wheel: d.bands(job.In.U.Size(), 8)
 POINT_KERNEL(wheel, Coloring)
+// @op MapNoise: d.bands(job.Out.Size(), 8)
 POINT_KERNEL(map_noise, NoiseMap)
 
+// @op EstimateLight: once
 static void estimate_light_tile(const void *job, Tile tile) {
   (void)tile;
   estimate_light(job);
 }
 
 // Tiles count cells.
+// @op Search: d.bands(job.Cells(), 512)
 static void search_tile(const void *arg, Tile tile) {
   const Searching job = *(const Searching *)arg;
   const Vectors *flow = &job.pair.flow;
@@ -43,6 +52,7 @@ static void search_tile(const void *arg, Tile tile) {
   }
 }
 
+// @op Arrows: d.bands(job.In.U.Size(), job.Cell*job.Cell)
 static void arrows_tile(const void *arg, Tile tile) {
   const Drawing job = *(const Drawing *)arg;
   for (int row = tile.y0; row < tile.y1; row++)

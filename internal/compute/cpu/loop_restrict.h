@@ -36,6 +36,7 @@ static void store_coarse_row(const System *out, Tile tile, int y, const SystemRo
   store_system_row(out, tile.x0 / 2, y / 2, (tile.x1 - tile.x0 + 1) / 2, &coarse, RESTRICT_HALO / 2);
 }
 
+// @op Restrict: d.strips(job.Mass.Size(), 1)
 static void restrict_tile(const void *arg, Tile tile) {
   const Restriction *job = arg;
   int left = tile.x0 - RESTRICT_HALO, n = restrict_columns(tile);
@@ -102,5 +103,7 @@ FORMULA void linearize_tv_tile(const TVLinearization *job, Tile tile, int coarse
   }
 }
 
+// @op FreezeTV: d.strips(job.F.Size(), 1)
 static void freeze_tv_tile(const void *job, Tile tile) { linearize_tv_tile(job, tile, 0); }
+// @op RestrictTV: d.strips(job.F.Size(), 1)
 static void restrict_tv_tile(const void *job, Tile tile) { linearize_tv_tile(job, tile, 1); }

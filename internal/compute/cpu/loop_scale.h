@@ -70,6 +70,7 @@ FORMULA int halve_directly(const Halving *job, int y) {
 }
 
 // Tiles are whole rows. Filters down first, which leaves half as many rows to filter across.
+// @op Halve: d.bands(job.Out.Size(), 4)
 static void halve_tile(const void *arg, Tile tile) {
   const Halving *job = arg;
   float outer = job->outer, inner = 0.5f - outer;
@@ -139,6 +140,7 @@ FORMULA real lerp_rows(const float *top, const float *bottom, float share, int i
   return a + share * (load(bottom + i) - a);
 }
 
+// @op Resample: d.strips(job.Out[0].Size(), 1)
 static void resample_tile(const void *arg, Tile tile) {
   const Resampling *job = arg;
   int planes = job->in[1].addr ? 2 : 1, n = tile.x1 - tile.x0;

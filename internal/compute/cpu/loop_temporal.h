@@ -161,6 +161,7 @@ static NO_INLINE void join_rows(const HistoryWindow *w, const Accumulation *arg,
 }
 
 // Tiles start on whole blocks.
+// @op Accumulate: d.blockStrips(job.F.Size(), compute.MotionBlock)
 static void accumulate_tile(const void *arg, Tile tile) {
   const Accumulation *job = arg;
   HistoryWindow w = {.left = max_int(tile.x0 - MOTION_BLOCK, 0)};

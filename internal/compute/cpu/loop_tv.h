@@ -166,6 +166,7 @@ static void leave_tv_row(TVWindow *w, const TVSmoothing *job, Tile tile, int y) 
   prefetch_row(&job->out, tile.x0, y + 2, n);
 }
 
+// @op SmoothTV: d.strips(job.F.Size(), 2*job.Sweeps)
 static void smooth_tv_tile(const void *arg, Tile tile) {
   const TVSmoothing *job = arg;
   int sweeps = job->sweeps, height = job->tv.f.height;

@@ -1,10 +1,11 @@
 package cpu
 
 import (
-	"reflect"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/compute/oracle"
 	"github.com/mgvision/mgvision/internal/compute/parity"
 )
@@ -45,36 +46,26 @@ func outcome(t *testing.T, c parity.Case, set string, threads int) parity.Outcom
 	return got
 }
 
-func TestJobsMirrorTheirCStructs(t *testing.T) {
-	for _, pair := range mirrors {
-		job := reflect.TypeOf(pair[0])
-		sameLayout(t, job.Name(), job, reflect.TypeOf(pair[1]))
-		if job.Size() > reflect.TypeOf(Device{}.job).Size() {
-			t.Errorf("%s does not fit the device's job buffer", job.Name())
+// A GPU is checked against the quick cases.
+func TestTheQuickCasesRunEveryOperation(t *testing.T) {
+	device, err := New()
+	if err != nil {
+		t.Fatal(err)
+	}
+	ran := map[string]bool{}
+	device.SetTracer(func(operation string, _ time.Duration) { ran[operation] = true })
+	for _, c := range parity.Cases() {
+		if !c.Quick {
+			continue
+		}
+		if _, err := c.Run(device); err != nil {
+			t.Fatal(err)
 		}
 	}
-}
-
-func sameLayout(t *testing.T, path string, inGo, inC reflect.Type) {
-	t.Helper()
-	floats := func(k reflect.Kind) bool { return k == reflect.Float32 || k == reflect.Float64 }
-	if inGo.Size() != inC.Size() || floats(inGo.Kind()) != floats(inC.Kind()) {
-		t.Fatalf("%s is %v of %d bytes in Go, %v of %d in C", path, inGo.Kind(), inGo.Size(), inC.Kind(), inC.Size())
-	}
-	switch inGo.Kind() {
-	case reflect.Array:
-		sameLayout(t, path+"[]", inGo.Elem(), inC.Elem())
-	case reflect.Struct:
-		for field := range inGo.Fields() {
-			twin, ok := inC.FieldByNameFunc(func(name string) bool {
-				return strings.EqualFold(strings.ReplaceAll(name, "_", ""), field.Name)
-			})
-			if !ok || twin.Offset != field.Offset {
-				t.Fatalf("%s.%s has no C field at offset %d", path, field.Name, field.Offset)
-			}
-			sameLayout(t, path+"."+field.Name, field.Type, twin.Type)
+	for _, operation := range compute.Operations {
+		if !ran[operation] {
+			t.Errorf("package parity has no quick case for %s", operation)
 		}
-	default:
 	}
 }
 

@@ -29,7 +29,7 @@ func newSeidel(kernels *C.Kernels) *seidel {
 func (d *Device) relaxInOrder(job compute.Relaxation) {
 	err := job.Check()
 	if err == nil && !job.InPlace() {
-		run(d, d.kernels.seidel_start, job, d.strips(job.Out.Size(), 0))
+		run(d, d.kernels.seidel_start_tile, job, d.strips(job.Out.Size(), 0))
 	}
 	if s := d.seidel; err == nil && job.Sweeps > 0 {
 		s.plan(job, d.threads)
@@ -53,11 +53,11 @@ func (s *seidel) plan(job compute.Relaxation, threads int) {
 }
 
 func (s *seidel) takeStep(worker, index int) {
-	job, kernel := s.job, s.kernels.seidel_front
+	job, kernel := s.job, s.kernels.seidel_front_tile
 	window, first, end := index, 0, s.Diagonals
 	switch job.Smoother {
 	case compute.SlidingWindow:
-		kernel = s.kernels.seidel_rows
+		kernel = s.kernels.seidel_rows_tile
 	case compute.TiledWindow:
 		job.Sweeps = (job.Sweeps + worker) / s.Workers
 	default:

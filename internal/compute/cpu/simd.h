@@ -1,5 +1,5 @@
 // Vector types, and the operations that need no intrinsics. An isa_*.c file defines LANES and REGISTERS,
-// includes this, supplies the functions declared at the end, and then includes loops.h.
+// includes this, supplies the functions declared at the end, and then includes loops_gen.h.
 #pragma once
 #include <string.h>
 #include "kernels.h"

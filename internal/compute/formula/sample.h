@@ -1,6 +1,6 @@
 // Reading and writing one sample of a plane.
 #pragma once
-#include "jobs.h"
+#include "jobs_gen.h"
 
 FORMULA int min_int(int a, int b) { return a < b ? a : b; }
 FORMULA int max_int(int a, int b) { return a > b ? a : b; }
