@@ -48,6 +48,11 @@ func inCUDAMemory(gpu int, chain string) string {
 	return fmt.Sprint("cudaupload cuda-device-id=", gpu, onGPU, chain, onGPU, "cudadownload", onHost)
 }
 
+// placements returns chains that run an element on each device, and in each kind of memory.
+func placements(element string) map[string]string {
+	return map[string]string{"cpu": element + " backend=cpu", "cuda": element + " backend=cuda", "CUDA memory": inCUDAMemory(0, element)}
+}
+
 // downloaded returns frames as cudadownload leaves them: it drops every meta that has geometry.
 func downloaded(frames []gsttest.Frame) []gsttest.Frame {
 	return changed(frames, func(f *gsttest.Frame) {

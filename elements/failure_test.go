@@ -57,15 +57,41 @@ func wantWarning(t *testing.T, h *gsttest.Harness, cause string) {
 	}
 }
 
-func TestPanicBecomesABusError(t *testing.T) {
+// panicker issues work, and then panics.
+type panicker struct {
+	base.Processor[struct{}]
+	closed *bool
+}
+
+func (p *panicker) Process(f *base.Frame, _ *struct{}) error {
+	f.Device.Copy(compute.Copy{Out: f.Out.Bytes(0), In: f.In.Bytes(0)})
+	panic("out of cheese")
+}
+
+func (*panicker) Reset()   {}
+func (p *panicker) Close() { *p.closed = true }
+
+func TestPanicBecomesABusErrorAfterTheCleanUp(t *testing.T) {
+	var closed bool
 	faulty := &base.Class[struct{}]{
 		Name: "faulty", LongName: "Faulty", Classification: "Filter", Description: "Panics",
 		Writes: func(*struct{}) bool { return true },
-		Open:   func(compute.Device, gstbridge.VideoFormat) (base.Processor[struct{}], error) { panic("out of cheese") },
+		Open: func(compute.Device, gstbridge.VideoFormat) (base.Processor[struct{}], error) {
+			return &panicker{closed: &closed}, nil
+		},
 	}
 	if err := faulty.Register(nil); err != nil {
 		t.Fatal(err)
 	}
-	_, err := gsttest.Play("videotestsrc num-buffers=1 ! faulty ! fakesink")
-	wantError(t, err, "internal error", "out of cheese")
+	for name, chain := range placements("faulty") {
+		t.Run(name, func(t *testing.T) {
+			leaksNothing(t)
+			closed = false
+			_, err := gsttest.New(t, chain).TryPush(clip("NV12", small, 1)[0])
+			wantError(t, err, "internal error", "out of cheese")
+			if !closed {
+				t.Error("the processor is still open")
+			}
+		})
+	}
 }

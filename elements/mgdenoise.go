@@ -2,6 +2,7 @@ package elements
 
 import (
 	"errors"
+	"time"
 
 	"github.com/mgvision/mgvision/elements/internal/base"
 	"github.com/mgvision/mgvision/internal/compute"
@@ -82,7 +83,10 @@ func (d denoising) Process(f *base.Frame, s *denoiseSettings) error {
 	return d.Denoiser.Process(&f.Out, &f.In, *s)
 }
 
-func (d denoising) Publish(_ *base.Frame, _ *denoiseSettings, stats []base.Stat) ([]base.Stat, error) {
+func (d denoising) Publish(f *base.Frame, _ *denoiseSettings, stats []base.Stat) ([]base.Stat, error) {
+	if f.Writes && d.Cut() {
+		f.Element.Logf(gstbridge.LevelInfo, "cut at %v", time.Duration(f.Timing.Timestamp))
+	}
 	e := d.Estimate()
 	return append(stats,
 		base.Stat{Name: "sigma", Value: e.Luma}, base.Stat{Name: "chroma-sigma", Value: e.Chroma},

@@ -146,6 +146,7 @@ func (t *tracking) Publish(f *base.Frame, s *flowSettings, stats []base.Stat) ([
 	t.zones.Publish(f, summary, &s.motion)
 	if summary.Cut {
 		t.maxMotion = 0
+		f.Element.Logf(gstbridge.LevelInfo, "cut at %v", time.Duration(f.Timing.Timestamp))
 		f.Element.Post(gstbridge.NewMessage("mgflow-cut", f.Timing))
 	}
 	return append(stats, base.Stat{Name: "global-x", Value: summary.GlobalX}, base.Stat{Name: "global-y", Value: summary.GlobalY}), nil

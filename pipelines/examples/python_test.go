@@ -3,6 +3,7 @@ package examples
 import (
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -32,5 +33,39 @@ element.set_property("grid-size", 4)
 print(element.get_property("grid-size") + 0)`)
 	if got != "4\n" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAForkedChildIsToldSo(t *testing.T) {
+	usePlugin(t)
+	got := run(t, python, "-c", `import os
+from flow import Gst
+Gst.init(None)
+Gst.ElementFactory.make("mgdenoise")
+if os.fork() == 0:
+    pipeline = Gst.parse_launch("videotestsrc num-buffers=1 ! mgdenoise ! fakesink")
+    pipeline.set_state(Gst.State.PLAYING)
+    message = pipeline.get_bus().timed_pop_filtered(60 * Gst.SECOND, Gst.MessageType.ERROR | Gst.MessageType.EOS)
+    print(message.parse_error()[0].message, flush=True)
+    os._exit(0)
+os.wait()`)
+	if !strings.Contains(got, "fork") || !strings.Contains(got, "spawn") {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestDebugLogTellsWhatHappens(t *testing.T) {
+	usePlugin(t)
+	log := filepath.Join(t.TempDir(), "log")
+	t.Setenv("GST_DEBUG", "mg*:7")
+	t.Setenv("GST_DEBUG_FILE", log)
+	run(t, "gst-launch-1.0", "-q", "concat", "name=both", "!", "mgdenoise", "!", "mgflow", "!", "fakesink",
+		"videotestsrc", "num-buffers=3", "!", "video/x-raw,format=I420", "!", "both.",
+		"videotestsrc", "num-buffers=3", "!", "video/x-raw,format=I420", "!", "both.")
+	text, err := os.ReadFile(log)
+	for _, want := range []string{"caps video/x-raw", "output frames of", "running on", "sigma=", "global-x=", "reset: a flush or a new stream", "FilterDCT took"} {
+		if !strings.Contains(string(text), want) {
+			t.Errorf("the log lacks %q (%v)", want, err)
+		}
 	}
 }

@@ -14,7 +14,8 @@ import (
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
-// Class describes an element, whose own settings are an S.
+// Class describes an element, whose own settings are an S. No two may have the same S, since go-glib tells
+// classes apart by their Go type.
 type Class[S any] struct {
 	Name, LongName, Classification, Description string
 
@@ -23,6 +24,10 @@ type Class[S any] struct {
 	Properties []Property[S]
 	// Writes reports whether these settings give a frame new pixels.
 	Writes func(*S) bool
+	// Delay is set in place of Writes where the Processor is a Queue. It returns the frames that are held back.
+	Delay func(*S) int
+	// ChangesRate lets a Queue's output have another frame rate than its input.
+	ChangesRate bool
 	// Open begins the work on frames of one format, on one device.
 	Open func(compute.Device, gstbridge.VideoFormat) (Processor[S], error)
 
@@ -59,19 +64,6 @@ type Idler[S any] interface {
 // Finisher is a Processor that has something to post at the end of the stream.
 type Finisher interface{ Finish() }
 
-// Frame is what a Processor works on.
-type Frame struct {
-	In, Out compute.Frame // in the device's memory; Out only if Writes
-	Writes  bool
-	First   bool // since the start, a flush or a new stream
-	Timing  gstbridge.Timing
-	Device  *Device
-	Element gstbridge.Element
-	Buffer  gstbridge.Buffer // the one that goes out, with the input's metas, which may change
-
-	context gstbridge.CUDAContext // of a stream in CUDA memory
-}
-
 // Register makes the element part of a plugin, or with nil of the process.
 func (c *Class[S]) Register(plugin *gst.Plugin) error {
 	c.log = gstbridge.NewCategory(c.Name, c.Description)
@@ -100,8 +92,8 @@ func (e *element[S]) ClassInit(object *glib.ObjectClass) {
 		specs(c.Properties, c.Defaults), specs(deviceProperties, deviceDefaults), []*glib.ParamSpec{statsSpec()}))
 }
 
-// begin readies the settings for a start.
-func (c *Class[S]) begin(s *S) (err error) {
+// start readies the settings for a start.
+func (c *Class[S]) start(s *S) (err error) {
 	if c.Start != nil {
 		err = c.Start(s)
 	}
@@ -113,8 +105,8 @@ func (c *Class[S]) begin(s *S) (err error) {
 	return err
 }
 
-// end undoes begin.
-func (c *Class[S]) end(s *S) {
+// stop undoes start.
+func (c *Class[S]) stop(s *S) {
 	if c.Stop != nil {
 		c.Stop(s)
 	}

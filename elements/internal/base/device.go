@@ -1,7 +1,10 @@
 package base
 
 import (
+	"cmp"
 	"fmt"
+	"sync"
+	"time"
 
 	"github.com/mgvision/mgvision/cuda"
 	"github.com/mgvision/mgvision/internal/compute"
@@ -45,6 +48,7 @@ type Device struct {
 	CUDA           cuda.Device
 	context        gstbridge.CUDAContext // the GPU's, if it is GStreamer's
 	backend, name  string
+	traced         bool
 }
 
 func openCPU() (*Device, error) {
@@ -80,5 +84,71 @@ func (d *Device) Close() {
 	if d.CUDA != nil {
 		d.CUDA.Close()
 		d.context.Unref()
+	}
+}
+
+// cudaWorks looks for a driver and a card, the first time that an element could use them.
+var cudaWorks = sync.OnceValue(func() bool {
+	_, err := cuda.GPUs()
+	return err == nil
+})
+
+// placement returns the backend and the GPU that apply now: a change waits for the next start.
+func (e *element[S]) placement() (backend, int) {
+	e.lock.Lock()
+	defer e.lock.Unlock()
+	s := cmp.Or(e.started, &e.settings.device)
+	return s.backend, s.deviceID
+}
+
+func (e *element[S]) TakesCUDA() bool {
+	backend, _ := e.placement()
+	return backend != backendCPU && cudaWorks()
+}
+
+func (e *element[S]) GPU() int {
+	_, id := e.placement()
+	return id
+}
+
+// openDevice readies the CPU, or a GPU in the frame's context, for a frame.
+func (e *element[S]) openDevice(onGPU bool, id int) (err error) {
+	s := &e.stream
+	if s.device != nil && s.device.context != s.frame.context {
+		e.closeDevice()
+	}
+	if s.device == nil {
+		if onGPU {
+			s.device, err = OpenGPU(s.frame.context, id)
+		} else {
+			s.device, err = openCPU()
+		}
+		if err != nil {
+			return err
+		}
+		e.self.Logf(gstbridge.LevelInfo, "running on %s (%s)", s.device.backend, s.device.name)
+	}
+	if !onGPU {
+		s.device.cpu.SetThreads(e.current.device.threads)
+	}
+	if traced := e.self.Logs(gstbridge.LevelTrace); traced != s.device.traced {
+		s.device.trace(traced, e.self)
+	}
+	s.frame.Device = s.device
+	return nil
+}
+
+// trace has the device log the time of each operation, or ends that.
+func (d *Device) trace(on bool, element gstbridge.Element) {
+	var report func(string, time.Duration)
+	if d.traced = on; on {
+		report = func(operation string, took time.Duration) {
+			element.Logf(gstbridge.LevelTrace, "%s took %v", operation, took)
+		}
+	}
+	if d.CUDA != nil {
+		d.CUDA.SetTracer(report)
+	} else {
+		d.cpu.SetTracer(report)
 	}
 }

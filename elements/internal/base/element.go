@@ -3,7 +3,6 @@ package base
 import (
 	"fmt"
 	"sync"
-	"time"
 
 	"github.com/go-gst/go-glib/glib"
 
@@ -33,16 +32,17 @@ type settings[S any] struct {
 
 // stream is what an element holds between caps and stop.
 type stream[S any] struct {
-	format    gstbridge.VideoFormat
-	device    *Device      // nil until the first frame
-	processor Processor[S] // nil until the first frame of a format
-	staging   staging
-	gaveUpGPU bool // system memory stays with the CPU until the stop
-	in, out   gstbridge.Mapped
-	frame     Frame
-	stats     []Stat
-	last      uint64 // timestamp
-	started   bool   // a frame has come since the start, a flush or a new stream
+	format        gstbridge.VideoFormat
+	device        *Device      // nil until the first frame
+	processor     Processor[S] // nil until the first frame of a format
+	staging       staging
+	gaveUpGPU     bool // system memory stays with the CPU until the stop
+	in, out       gstbridge.Mapped
+	frame         Frame
+	stats         []Stat
+	held          heldFrames
+	lastTimestamp uint64
+	started       bool // a frame has come since the start, a flush or a new stream
 }
 
 // New implements glib.GoObjectSubclass.
@@ -50,7 +50,13 @@ func (e *element[S]) New() glib.GoObjectSubclass {
 	return &element[S]{class: e.class, settings: settings[S]{e.class.Defaults, deviceDefaults}}
 }
 
-func (e *element[S]) Attach(self gstbridge.Element) { e.self = self }
+func (e *element[S]) Attach(self gstbridge.Element) {
+	e.self = self
+	self.SetCategory(e.class.log)
+	if e.class.Delay != nil {
+		self.SetQueued(e.class.ChangesRate)
+	}
+}
 
 func (e *element[S]) WriteProperty(index int, value *glib.Value) {
 	if err := e.write(index, value); err != nil {
@@ -92,8 +98,8 @@ func (e *element[S]) Start() error {
 	e.changing.Lock()
 	defer e.changing.Unlock()
 	own := e.settings.own
-	if err := e.class.begin(&own); err != nil {
-		e.class.end(&own)
+	if err := e.class.start(&own); err != nil {
+		e.class.stop(&own)
 		return err
 	}
 	e.lock.Lock()
@@ -110,7 +116,7 @@ func (e *element[S]) Stop() {
 	e.lock.Lock()
 	defer e.lock.Unlock()
 	if e.started != nil {
-		e.class.end(&e.settings.own)
+		e.class.stop(&e.settings.own)
 	}
 	e.started = nil
 }
@@ -128,6 +134,7 @@ func (e *element[S]) closeProcessor() {
 		e.stream.processor.Close()
 		e.stream.processor = nil
 	}
+	e.releaseHeld()
 	e.stream.staging.release()
 }
 
@@ -141,52 +148,19 @@ func (e *element[S]) SetFormat(format gstbridge.VideoFormat) error {
 
 func (e *element[S]) Interrupt() {
 	e.stream.started = false
-	e.reset()
+	e.reset("a flush or a new stream")
 }
 
-func (e *element[S]) reset() {
+func (e *element[S]) reset(cause string) {
 	if e.stream.processor != nil {
+		e.self.Logf(gstbridge.LevelDebug, "reset: %s", cause)
 		e.stream.processor.Reset()
 	}
+	e.releaseHeld()
 }
 
 func (e *element[S]) End() {
 	if p, ok := e.stream.processor.(Finisher); ok {
 		p.Finish()
 	}
-}
-
-func (e *element[S]) Prepare() bool {
-	e.lock.Lock()
-	e.current = e.settings
-	e.lock.Unlock()
-	e.stream.frame.Writes = e.class.Writes(&e.current.own)
-	return e.stream.frame.Writes
-}
-
-func (e *element[S]) Process(in, out gstbridge.Buffer) error {
-	began, s := time.Now(), &e.stream
-	s.frame.Timing, s.frame.context = e.self.Timing(in), e.self.CUDAContext()
-	s.frame.Element, s.frame.Buffer = e.self, out
-	s.frame.First, s.started = !s.started, true
-	if now := s.frame.Timing.Timestamp; now != gstbridge.NoTime {
-		if now < s.last {
-			e.reset()
-		}
-		s.last = now
-	}
-	if p, can := s.processor.(Idler[S]); !can || !p.Idle(&s.frame, &e.current.own) {
-		if err := e.compute(in, out); err != nil {
-			e.closeDevice() // the host may need the memory, and a frame that still follows starts afresh
-			return err
-		}
-	}
-	var err error
-	if s.stats, err = s.processor.Publish(&s.frame, &e.current.own, s.stats[:0]); err != nil {
-		return err
-	}
-	e.lock.Lock()
-	defer e.lock.Unlock()
-	e.stats.record(s.device, time.Since(began), s.stats)
-	return nil
 }

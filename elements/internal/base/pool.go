@@ -2,6 +2,7 @@ package base
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -10,12 +11,13 @@ import (
 
 // ResultPool is a pool for large results, which a device writes and a meta then carries downstream. On a
 // GPU they stay there until they are mapped. That may happen on any thread, and after the element
-// has stopped or failed, so the ResultPool has devices of its own, which last until the last block is back.
+// has stopped or failed, so the pool has devices of its own, which last until the last block is back.
 type ResultPool struct {
 	sizes []int // of each kind of block
 
 	lock    sync.Mutex
 	idle    [][]*Block // by kind
+	demand  []demand
 	inUse   int
 	closed  bool
 	failure error // of a download
@@ -26,13 +28,20 @@ type ResultPool struct {
 
 // Block is a gstbridge.PooledBuffer. Its bytes are zero when it is new, and are not cleared again.
 type Block struct {
-	ResultPool *ResultPool
-	kind       int
-	Addr       compute.Addr // on the device
+	pool *ResultPool
+	kind int
+	Addr compute.Addr // on the device
 
 	mirror  compute.Addr // on the host, from the first Map of a block on a GPU
 	fetched bool
 }
+
+// demand counts the blocks of a kind that have lain idle all through the last acquisitions.
+type demand struct{ acquired, minIdle int }
+
+// trimEvery is the acquisitions after which such blocks are freed: a few seconds of video, so that
+// a queue that fills and empties does not allocate each time.
+const trimEvery = 128
 
 // GPUReserve is the blocks of each kind that a GPU starts with, since allocating there stalls every stream.
 const GPUReserve = 4
@@ -43,114 +52,133 @@ func NewResultPool(writer *Device, sizes ...int) (*ResultPool, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &ResultPool{sizes: sizes, idle: make([][]*Block, len(sizes)), home: host, host: host}
+	p := &ResultPool{sizes: sizes, idle: make([][]*Block, len(sizes)), demand: make([]demand, len(sizes)), home: host, host: host}
 	if writer.CUDA == nil {
-		return l, nil
+		return p, nil
 	}
-	if l.home, err = OpenGPU(writer.context, writer.CUDA.GPU().ID); err != nil {
+	if p.home, err = OpenGPU(writer.context, writer.CUDA.GPU().ID); err != nil {
 		return nil, err
 	}
 	for i := range GPUReserve * len(sizes) {
-		b, err := l.allocate(i % len(sizes))
+		b, err := p.allocate(i % len(sizes))
 		if err != nil {
-			l.Close()
+			p.Close()
 			return nil, err
 		}
-		l.idle[b.kind] = append(l.idle[b.kind], b)
+		p.idle[b.kind] = append(p.idle[b.kind], b)
 	}
-	return l, nil
+	return p, nil
 }
 
-func (l *ResultPool) allocate(kind int) (*Block, error) {
-	l.devices.Lock()
-	defer l.devices.Unlock()
-	addr, err := l.home.Alloc(l.sizes[kind])
+func (p *ResultPool) allocate(kind int) (*Block, error) {
+	p.devices.Lock()
+	defer p.devices.Unlock()
+	addr, err := p.home.Alloc(p.sizes[kind])
 	if err == nil {
-		err = l.home.Wait() // the zeroing must end before another stream writes
+		err = p.home.Wait() // the zeroing must end before another stream writes
 	}
-	return &Block{ResultPool: l, kind: kind, Addr: addr}, err
+	return &Block{pool: p, kind: kind, Addr: addr}, err
 }
 
 // Acquire returns a block, which is a new one only if all the others are still downstream.
-func (l *ResultPool) Acquire(kind int) (b *Block, err error) {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	if l.failure != nil {
-		return nil, l.failure
+func (p *ResultPool) Acquire(kind int) (b *Block, err error) {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	if p.failure != nil {
+		return nil, p.failure
 	}
-	if last := len(l.idle[kind]) - 1; last >= 0 {
-		b, l.idle[kind] = l.idle[kind][last], l.idle[kind][:last]
-	} else if b, err = l.allocate(kind); err != nil {
-		return nil, fmt.Errorf("%w; downstream holds the results of %d frames", err, l.inUse/len(l.sizes))
+	if last := len(p.idle[kind]) - 1; last >= 0 {
+		b, p.idle[kind] = p.idle[kind][last], p.idle[kind][:last]
+	} else if b, err = p.allocate(kind); err != nil {
+		return nil, fmt.Errorf("%w; downstream holds the results of %d frames", err, p.inUse/len(p.sizes))
 	}
 	b.fetched = false
-	l.inUse++
+	p.inUse++
+	p.trim(kind)
 	return b, nil
 }
 
-// Close ends the pool. Blocks that are out stay valid until they come back.
-func (l *ResultPool) Close() {
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	l.closed = true
-	l.releaseIdle()
+// trim frees what a burst has left behind.
+func (p *ResultPool) trim(kind int) {
+	d := &p.demand[kind]
+	d.minIdle = min(d.minIdle, len(p.idle[kind]))
+	if d.acquired++; d.acquired < trimEvery {
+		return
+	}
+	if surplus := d.minIdle - GPUReserve; surplus > 0 {
+		p.free(p.idle[kind][:surplus])
+		p.idle[kind] = slices.Delete(p.idle[kind], 0, surplus)
+	}
+	*d = demand{minIdle: len(p.idle[kind])}
 }
 
-func (l *ResultPool) releaseIdle() {
-	l.devices.Lock()
-	defer l.devices.Unlock()
-	for kind, blocks := range l.idle {
-		for _, b := range blocks {
-			l.home.Free(b.Addr)
-			l.host.Free(b.mirror)
-		}
-		l.idle[kind] = nil
+func (p *ResultPool) free(blocks []*Block) {
+	p.devices.Lock()
+	defer p.devices.Unlock()
+	for _, b := range blocks {
+		p.home.Free(b.Addr)
+		p.host.Free(b.mirror)
 	}
-	if l.inUse == 0 {
-		l.home.Close()
+}
+
+// Close ends the pool. Blocks that are out stay valid until they come back.
+func (p *ResultPool) Close() {
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.closed = true
+	p.releaseIdle()
+}
+
+func (p *ResultPool) releaseIdle() {
+	for kind, blocks := range p.idle {
+		p.free(blocks)
+		p.idle[kind] = nil
+	}
+	if p.inUse == 0 {
+		p.home.Close()
 	}
 }
 
 // Return implements gstbridge.PooledBuffer.
 func (b *Block) Return() {
-	l := b.ResultPool
-	l.lock.Lock()
-	defer l.lock.Unlock()
-	l.idle[b.kind] = append(l.idle[b.kind], b)
-	if l.inUse--; l.closed {
-		l.releaseIdle()
+	p := b.pool
+	p.lock.Lock()
+	defer p.lock.Unlock()
+	p.idle[b.kind] = append(p.idle[b.kind], b)
+	if p.inUse--; p.closed {
+		p.releaseIdle()
 	}
 }
 
 // Map implements gstbridge.PooledBuffer.
 func (b *Block) Map() (unsafe.Pointer, error) {
-	l := b.ResultPool
-	if l.home == l.host {
+	p := b.pool
+	if p.home == p.host {
 		return b.Addr.Pointer(), nil
 	}
 	if err := b.fetch(); err != nil {
-		l.lock.Lock()
-		defer l.lock.Unlock()
-		l.failure = fmt.Errorf("cannot download a meta's buffer: %w", err) // the next frame reports it
-		return nil, l.failure
+		p.lock.Lock()
+		defer p.lock.Unlock()
+		p.failure = fmt.Errorf("cannot download a meta's buffer: %w", err) // the next frame reports it
+		return nil, p.failure
 	}
 	return b.mirror.Pointer(), nil
 }
 
 func (b *Block) fetch() (err error) {
-	l, size := b.ResultPool, b.ResultPool.sizes[b.kind]
-	l.devices.Lock()
-	defer l.devices.Unlock()
+	p, size := b.pool, b.pool.sizes[b.kind]
+	p.devices.Lock()
+	defer p.devices.Unlock()
 	if b.fetched {
 		return nil
 	}
 	if b.mirror == 0 {
-		if b.mirror, err = l.host.Alloc(size); err != nil {
+		if b.mirror, err = p.host.Alloc(size); err != nil {
 			return err
 		}
 	}
-	l.home.Download(unsafe.Slice((*byte)(b.mirror.Pointer()), size), b.Addr)
-	err = l.home.Wait()
+	p.home.Download(unsafe.Slice((*byte)(b.mirror.Pointer()), size), b.Addr)
+	err = p.home.Wait()
 	b.fetched = err == nil
 	return err
 }

@@ -10,6 +10,7 @@ import (
 type staging struct {
 	arena   *compute.Arena
 	in, out compute.Frame
+	spare   []compute.Frame // that held frames have given back
 }
 
 // needed reports whether the device cannot reach the frame where it lies.
@@ -24,13 +25,13 @@ func (s *staging) input(d *Device, in *gstbridge.Mapped) (compute.Frame, error) 
 	return frame, err
 }
 
-// output returns where the device is to write the frame; deliver follows.
+// output returns where the device is to write the frame; download follows.
 func (s *staging) output(d *Device, out *gstbridge.Mapped) (compute.Frame, error) {
 	return s.reach(d, out, &s.out)
 }
 
-// deliver makes the frame ready by the time that the device's Wait returns.
-func (s *staging) deliver(d *Device, out *gstbridge.Mapped) {
+// download makes the frame ready by the time that the device's Wait returns.
+func (s *staging) download(d *Device, out *gstbridge.Mapped) {
 	if s.needed(d, out) {
 		d.CUDA.DownloadFrame(&out.Frame, &s.out)
 	}
@@ -43,11 +44,20 @@ func (s *staging) reach(d *Device, f *gstbridge.Mapped, standIn *compute.Frame) 
 	if s.arena == nil {
 		s.arena = compute.NewArena(d.CUDA)
 	}
-	if standIn.Format == nil {
+	if last := len(s.spare) - 1; standIn.Format == nil && last >= 0 {
+		*standIn, s.spare = s.spare[last], s.spare[:last]
+	} else if standIn.Format == nil {
 		*standIn = s.arena.Frame(f.Format, f.Size)
 	}
 	standIn.Interlaced = f.Interlaced
 	return *standIn, s.arena.Err()
+}
+
+// detachInput leaves the input's stand-in to the caller, and reports whether there was one.
+func (s *staging) detachInput() bool {
+	staged := s.in.Format != nil
+	s.in = compute.Frame{}
+	return staged
 }
 
 func (s *staging) release() {

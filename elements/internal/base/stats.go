@@ -1,6 +1,7 @@
 package base
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/go-gst/go-glib/glib"
@@ -14,11 +15,14 @@ type Stat struct {
 	Value float64
 }
 
+func (s Stat) String() string { return fmt.Sprintf("%s=%.4g", s.Name, s.Value) }
+
 // stats are counted from the element's start, and stay readable after it stops.
 type stats struct {
 	backend, device string
 	frames          uint64
 	total, worst    time.Duration
+	last            time.Duration
 	stats           []Stat
 }
 
@@ -30,8 +34,14 @@ func statsSpec() *glib.ParamSpec {
 func (s *stats) record(d *Device, took time.Duration, stats []Stat) {
 	s.backend, s.device = d.backend, d.name
 	s.frames++
-	s.total, s.worst = s.total+took, max(s.worst, took)
-	s.stats = append(s.stats[:0], stats...)
+	s.last, s.stats = 0, append(s.stats[:0], stats...)
+	s.extend(took)
+}
+
+// extend adds to the time of the last frame.
+func (s *stats) extend(took time.Duration) {
+	s.last += took
+	s.total, s.worst = s.total+took, max(s.worst, s.last)
 }
 
 func (s *stats) structure() gstbridge.Structure {

@@ -12,12 +12,37 @@ typedef struct {
   // The GstCudaContext while the caps say CUDA memory, else NULL. The streaming thread changes it,
   // under the object's lock.
   GstObject *context;
+  GstDebugCategory *category;
+
+  // The queued mode, where outputs do not pair off with inputs.
+  gboolean queued, changes_rate;
+  int out_fps_n, out_fps_d;
+  GstClockTime last_timestamp;
+  int delay;            // frames that are held back
+  GstClockTime latency; // of those; under the object's lock
 } MgFilter;
+
+// An output of the queued mode.
+typedef struct {
+  GstBuffer *source; // the input whose metas and flags it takes
+  GstClockTime timestamp, duration;
+  gboolean repeat; // an earlier output had that source
+} MgOutput;
 
 void mg_filter_class_init(GstBaseTransformClass *klass);
 void mg_filter_set_writes(MgFilter *filter, gboolean writes);
 void mg_filter_set_context(MgFilter *filter, GstObject *context);
 GstContext *mg_filter_wrap_context(MgFilter *filter);
+
+// queue.c
+GstFlowReturn mg_generate_output(GstBaseTransform *base, GstBuffer **out);
+GstFlowReturn mg_drain(MgFilter *filter);
+void mg_drain_if_backward(MgFilter *filter, GstBuffer *buffer);
+gboolean mg_ends_run(MgFilter *filter, GstEvent *event);
+GstCaps *mg_with_any_rate(GstCaps *caps);
+GstCaps *mg_fixate_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *other);
+void mg_set_delay(MgFilter *filter, int frames);
+void mg_add_latency(MgFilter *filter, GstQuery *query);
 
 // libgstcuda.c. Nothing but mg_cuda_load may be called until that has returned NULL, not a fault.
 // Only the functions named new and wrap return a reference.
@@ -64,8 +89,11 @@ void mg_log_map_failure(const char *text);
 
 // bus.c
 GstDebugCategory *mg_new_category(const char *name, const char *description);
-void mg_log(GstDebugCategory *category, GstDebugLevel level, MgFilter *filter, const char *text);
+void mg_log(MgFilter *filter, GstDebugLevel level, const char *text);
 void mg_post(MgFilter *filter, GstMessageType type, GQuark domain, int code, const char *text);
+
+// fork.c. Posts an error if this process is a child that was forked after Go had started.
+gboolean mg_refuse_fork(MgFilter *filter);
 
 static inline GstBaseTransformClass *mg_parent_class(void) {
   return g_type_class_peek(GST_TYPE_BASE_TRANSFORM);

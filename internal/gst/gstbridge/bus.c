@@ -7,8 +7,8 @@ GstDebugCategory *mg_new_category(const char *name, const char *description) {
   return category;
 }
 
-void mg_log(GstDebugCategory *category, GstDebugLevel level, MgFilter *filter, const char *text) {
-  GST_CAT_LEVEL_LOG(category, level, filter, "%s", text);
+void mg_log(MgFilter *filter, GstDebugLevel level, const char *text) {
+  GST_CAT_LEVEL_LOG(filter->category, level, filter, "%s", text);
 }
 
 void mg_post(MgFilter *filter, GstMessageType type, GQuark domain, int code, const char *text) {

@@ -5,7 +5,6 @@ package gstbridge
 import "C"
 
 import (
-	"fmt"
 	"strings"
 	"unsafe"
 )
@@ -60,20 +59,4 @@ func NewMessage(name string, t Timing) Structure {
 // Post hands a structure to the bus as an element message. Handlers may run at once, so hold no lock.
 func (e Element) Post(message Structure) {
 	C.gst_element_post_message(e.element(), C.gst_message_new_element(&e.element().object, message.c))
-}
-
-// Category is a GST_DEBUG category.
-type Category struct{ c *C.GstDebugCategory }
-
-// NewCategory registers a category.
-func NewCategory(name, description string) (category Category) {
-	withText(name, func(name *C.char) {
-		withText(description, func(description *C.char) { category.c = C.mg_new_category(name, description) })
-	})
-	return category
-}
-
-// Infof logs a line about an element at the INFO level.
-func (c Category) Infof(e Element, format string, args ...any) {
-	withText(fmt.Sprintf(format, args...), func(text *C.char) { C.mg_log(c.c, C.GST_LEVEL_INFO, e.c, text) })
 }

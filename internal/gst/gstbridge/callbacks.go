@@ -4,6 +4,7 @@ package gstbridge
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"unsafe"
 
@@ -12,20 +13,35 @@ import (
 	"github.com/mgvision/mgvision/internal/compute"
 )
 
-// guard runs a call from C, where a panic would abort the host. It posts what goes wrong as an
-// error of that kind, and returns whether all went well.
-func (e Element) guard(kind errorKind, call func() error) (ok C.gboolean) {
+// panicError is a panic that was recovered.
+type panicError struct{ cause any }
+
+func (p panicError) Error() string {
+	return fmt.Sprintf("internal error: %v; please report it", p.cause)
+}
+
+// Recovering returns what call returns, or its panic as an error.
+func Recovering(call func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			e.post(C.GST_MESSAGE_ERROR, internalError, fmt.Sprintf("internal error: %v; please report it", cause))
-			ok = C.FALSE
+			err = panicError{cause}
 		}
 	}()
-	if err := call(); err != nil {
-		e.post(C.GST_MESSAGE_ERROR, kind, err.Error())
-		return C.FALSE
+	return call()
+}
+
+// guard runs a call from C, where a panic would abort the host. It posts what goes wrong as an
+// error of that kind, and returns whether all went well.
+func (e Element) guard(kind errorKind, call func() error) C.gboolean {
+	err := Recovering(call)
+	if err == nil {
+		return C.TRUE
 	}
-	return C.TRUE
+	if errors.As(err, new(panicError)) {
+		kind = internalError
+	}
+	e.post(C.GST_MESSAGE_ERROR, kind, err.Error())
+	return C.FALSE
 }
 
 // shield is guard for a call that returns no error.

@@ -16,7 +16,9 @@ static void constructed(GObject *object) {
   mgConstructed((MgFilter *)object);
 }
 
-static gboolean start(GstBaseTransform *base) { return mgStart((MgFilter *)base); }
+static gboolean start(GstBaseTransform *base) {
+  return !mg_refuse_fork((MgFilter *)base) && mgStart((MgFilter *)base);
+}
 
 static gboolean stop(GstBaseTransform *base) {
   mgStop((MgFilter *)base);
@@ -29,6 +31,8 @@ static GstCaps *transform_caps(GstBaseTransform *base, GstPadDirection direction
   g_autoptr(GstCaps) usable = mgNarrowCaps((MgFilter *)base, caps);
   if (!usable)
     return gst_caps_new_empty();
+  if (((MgFilter *)base)->changes_rate)
+    usable = mg_with_any_rate(usable);
   return wanted ? gst_caps_intersect_full(wanted, usable, GST_CAPS_INTERSECT_FIRST) : gst_caps_ref(usable);
 }
 
@@ -38,11 +42,19 @@ static gboolean query(GstBaseTransform *base, GstPadDirection direction, GstQuer
     gst_query_parse_context_type(query, &type);
   if (g_strcmp0(type, MG_CUDA_CONTEXT) == 0 && mgShareContext((MgFilter *)base, query))
     return TRUE;
-  return mg_parent_class()->query(base, direction, query);
+  if (GST_QUERY_TYPE(query) == GST_QUERY_DRAIN) // upstream wants its buffers back
+    mg_drain((MgFilter *)base);
+  gboolean answered = mg_parent_class()->query(base, direction, query);
+  if (answered && GST_QUERY_TYPE(query) == GST_QUERY_LATENCY)
+    mg_add_latency((MgFilter *)base, query);
+  return answered;
 }
 
-static gboolean set_caps(GstBaseTransform *base, GstCaps *in, GstCaps *out G_GNUC_UNUSED) {
+static gboolean set_caps(GstBaseTransform *base, GstCaps *in, GstCaps *out) {
   MgFilter *filter = (MgFilter *)base;
+  GST_CAT_INFO_OBJECT(filter->category, filter, "caps %" GST_PTR_FORMAT, in);
+  gst_structure_get_fraction(gst_caps_get_structure(out, 0), "framerate", &filter->out_fps_n,
+                             &filter->out_fps_d);
   // The size is checked first, because past some sizes parsing fails without a reason.
   const GstStructure *caps = gst_caps_get_structure(in, 0);
   int width = 0, height = 0;
@@ -62,6 +74,8 @@ static gboolean get_unit_size(GstBaseTransform *base G_GNUC_UNUSED, GstCaps *cap
 
 static gboolean sink_event(GstBaseTransform *base, GstEvent *event) {
   GstEventType type = GST_EVENT_TYPE(event);
+  if (((MgFilter *)base)->queued && mg_ends_run((MgFilter *)base, event))
+    mg_drain((MgFilter *)base); // whoever fails has posted why, and the event still goes on
   if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START)
     mgInterrupt((MgFilter *)base);
   if (type == GST_EVENT_EOS)
@@ -80,12 +94,14 @@ static gboolean transform_meta(GstBaseTransform *base G_GNUC_UNUSED, GstBuffer *
 static void follow_context(MgFilter *filter, GstBuffer *buffer) {
   GstObject *context = filter->context ? mg_cuda_buffer_context(buffer) : NULL;
   if (context && context != filter->context) {
+    mg_drain(filter);
     mg_filter_set_context(filter, context);
     gst_base_transform_reconfigure_src(&filter->parent);
   }
 }
 
 static void before_transform(GstBaseTransform *base, GstBuffer *buffer) {
+  mg_drain_if_backward((MgFilter *)base, buffer);
   follow_context((MgFilter *)base, buffer);
   GstClockTime time = GST_CLOCK_TIME_NONE;
   if (base->segment.format == GST_FORMAT_TIME)
@@ -139,6 +155,7 @@ void mg_filter_class_init(GstBaseTransformClass *klass) {
   klass->start = start;
   klass->stop = stop;
   klass->transform_caps = transform_caps;
+  klass->fixate_caps = mg_fixate_caps;
   klass->query = query;
   klass->set_caps = set_caps;
   klass->get_unit_size = get_unit_size;
@@ -148,6 +165,7 @@ void mg_filter_class_init(GstBaseTransformClass *klass) {
   klass->prepare_output_buffer = mg_prepare_output_buffer;
   klass->transform_meta = transform_meta;
   klass->before_transform = before_transform;
+  klass->generate_output = mg_generate_output;
   klass->transform = transform;
   klass->transform_ip = transform_ip;
 }

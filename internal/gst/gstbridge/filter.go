@@ -20,7 +20,7 @@ import (
 	"github.com/mgvision/mgvision/internal/compute"
 )
 
-// Filter is the Go side of a video element whose output caps equal its input caps. An error or a
+// Filter is the Go side of a video element whose output has its input's format and size. An error or a
 // panic in any method becomes an error on the bus.
 type Filter interface {
 	glib.GoObjectSubclass

@@ -33,7 +33,7 @@ static void report_no_frame(MgFilter *filter) {
       g_strdup_printf("cannot allocate a %dx%d frame in %s", filter->info.width, filter->info.height,
                       filter->context ? "CUDA memory: the GPU is out of memory, or has failed"
                                       : "its pool: out of memory, or the pool has failed");
-  mg_post(filter, GST_MESSAGE_ERROR, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_NO_SPACE_LEFT, text);
+  mg_post(filter, GST_MESSAGE_ERROR, GST_RESOURCE_ERROR, GST_RESOURCE_ERROR_FAILED, text);
 }
 
 GstFlowReturn mg_prepare_output_buffer(GstBaseTransform *base, GstBuffer *in, GstBuffer **out) {
@@ -70,6 +70,8 @@ gboolean mg_decide_allocation(GstBaseTransform *base, GstQuery *query) {
     }
   }
   size = buffer_size(pool);
+  GST_CAT_DEBUG_OBJECT(filter->category, filter, "output frames of %u bytes from %" GST_PTR_FORMAT, size,
+                       pool);
   if (offered)
     gst_query_set_nth_allocation_pool(query, 0, pool, size, min, max);
   else
@@ -90,8 +92,11 @@ static void offer_pool(MgFilter *filter, GstQuery *query) {
     pool = gst_video_buffer_pool_new();
   else if (wanted && filter->context && info.finfo == filter->info.finfo) // a format that it can hold
     pool = mg_cuda_pool_new(filter->context);
-  if (!pool || configure(pool, caps, info.size, 0, 0, FALSE))
-    gst_query_add_allocation_pool(query, pool, pool ? buffer_size(pool) : info.size, 0, 0);
+  guint held = filter->queued ? filter->delay + 1 : 0;
+  GST_CAT_DEBUG_OBJECT(filter->category, filter, "offering %" GST_PTR_FORMAT "; %u frames are held", pool,
+                       held);
+  if (!pool || configure(pool, caps, info.size, held, 0, FALSE))
+    gst_query_add_allocation_pool(query, pool, pool ? buffer_size(pool) : info.size, held, 0);
   gst_clear_object(&pool);
 }
 

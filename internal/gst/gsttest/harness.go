@@ -82,10 +82,53 @@ func (h *Harness) TryPush(f Frame) (Frame, error) {
 
 // TryHold is TryPush that returns the buffer, which the caller must release.
 func (h *Harness) TryHold(f Frame) (Held, error) {
+	h.setCaps(f)
+	memory, flow, err := h.push(f)
+	if err != nil {
+		return Held{}, err
+	}
+	buffer := C.gst_harness_try_pull(h.harness)
+	if buffer == nil {
+		return Held{}, fmt.Errorf("no frame came out: %s", C.GoString(C.gst_flow_get_name(flow)))
+	}
+	return hold(buffer, currentCaps(h.harness.sinkpad), C.gst_buffer_peek_memory(buffer, 0) == memory), nil
+}
+
+// Submit returns all that comes out for a frame, where that may be none or several. An error ends the test.
+func (h *Harness) Submit(f Frame) (out []Frame) {
+	h.t.Helper()
+	if before := C.gst_pad_get_current_caps(h.harness.sinkpad); before != nil {
+		defer C.gst_caps_unref(before)
+		h.setCaps(f)
+		out = h.pullAll(before)
+	}
+	h.setCaps(f)
+	if _, _, err := h.push(f); err != nil {
+		h.t.Fatal(err)
+	}
+	return append(out, h.Pending()...)
+}
+
+// Pending returns what has come out since the last frame went in.
+func (h *Harness) Pending() []Frame { return h.pullAll(currentCaps(h.harness.sinkpad)) }
+
+func (h *Harness) pullAll(caps *C.GstCaps) (out []Frame) {
+	for buffer := C.gst_harness_try_pull(h.harness); buffer != nil; buffer = C.gst_harness_try_pull(h.harness) {
+		out = append(out, fromBuffer(buffer, caps))
+		C.gst_buffer_unref(buffer)
+	}
+	return out
+}
+
+func (h *Harness) setCaps(f Frame) {
 	if caps := f.caps(); caps != h.caps {
 		h.caps = caps
 		C.gst_harness_set_src_caps_str(h.harness, text(caps))
 	}
+}
+
+// push returns the memory that went in, which may be gone by then.
+func (h *Harness) push(f Frame) (*C.GstMemory, C.GstFlowReturn, error) {
 	if f.Time == Next {
 		f.Time = h.next
 	}
@@ -95,14 +138,7 @@ func (h *Harness) TryHold(f Frame) (Held, error) {
 	in := toBuffer(f, info)
 	memory := C.gst_buffer_peek_memory(in, 0)
 	flow := C.gst_harness_push(h.harness, in)
-	if err := h.drain(0); err != nil {
-		return Held{}, err
-	}
-	buffer := C.gst_harness_try_pull(h.harness)
-	if buffer == nil {
-		return Held{}, fmt.Errorf("no frame came out: %s", C.GoString(C.gst_flow_get_name(flow)))
-	}
-	return hold(buffer, currentCaps(h.harness.sinkpad), C.gst_buffer_peek_memory(buffer, 0) == memory), nil
+	return memory, flow, h.drain(0)
 }
 
 // currentCaps borrows the caps that a pad holds.

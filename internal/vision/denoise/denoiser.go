@@ -27,6 +27,7 @@ type Denoiser struct {
 	last       lastFrame
 	lastSigma  float64
 	lastModel  Model
+	cut        bool
 }
 
 // New returns a denoiser for frames of that format and size. Close releases its memory.
@@ -54,6 +55,9 @@ func New(device compute.Device, format *compute.Format, size compute.Size) (*Den
 
 // Close releases the denoiser's memory.
 func (d *Denoiser) Close() { d.arena.Release() }
+
+// Cut reports whether the last frame showed another scene than its history.
+func (d *Denoiser) Cut() bool { return d.cut }
 
 // Reset makes the next frame the first of a stream.
 func (d *Denoiser) Reset() {
@@ -150,8 +154,11 @@ func (d *Denoiser) analyze(fields []field, in *compute.Frame, s Settings) error 
 	if err := d.device.Wait(); err != nil {
 		return err
 	}
+	d.cut = false
 	for i := range fields {
-		if f := &fields[i]; f.isCut() || d.repeats(f) && d.changesEstimate(s) {
+		f := &fields[i]
+		cut := f.isCut()
+		if d.cut = d.cut || cut; cut || d.repeats(f) && d.changesEstimate(s) {
 			f.reset()
 			d.measure(f, s)
 		}
