@@ -2,8 +2,9 @@ package main
 
 import (
 	"embed"
+	"fmt"
+	"io"
 	"regexp"
-	"slices"
 	"strings"
 	"text/template"
 
@@ -26,41 +27,81 @@ func generateCommand() *cli.Command {
 }
 
 func generate(c *cli.Context) error {
-	if c.NArg() != 1 || !slices.Contains(strings.Split(c.Command.ArgsUsage, "|"), c.Args().First()) {
+	if c.NArg() != 1 || generators[c.Args().First()] == nil {
 		return misuse(c, "generate takes one argument, %s", c.Command.ArgsUsage)
 	}
-	all, err := template.New("").Funcs(template.FuncMap{
-		"join":  strings.Join,
-		"lines": func(text string) []string { return strings.Split(text, "\n") },
-		"roff":  strings.NewReplacer(`\`, `\e`, "-", `\-`, "'", `\(aq`, `"`, `\(dq`).Replace,
-		"fish":  strings.NewReplacer(`\`, `\\`, "'", `\'`).Replace,
-		"zsh":   strings.NewReplacer(`\`, `\\`, "'", `'\''`, "[", `\[`, "]", `\]`, ":", `\:`).Replace,
-	}).ParseFS(templates, "templates/*")
-	if err != nil {
-		return err
+	text, err := generators[c.Args().First()](c.App)
+	if err == nil {
+		_, err = io.WriteString(c.App.Writer, text)
 	}
-	return all.ExecuteTemplate(c.App.Writer, c.Args().First()+".tmpl", outlineOf(c.App))
+	return err
+}
+
+// urfave/cli's completions for bash and zsh would start the tool, and GStreamer, at each press of Tab.
+var generators = map[string]func(*cli.App) (string, error){
+	"man": manual, "fish": fishCompletion, "bash": fromTemplate("bash.tmpl"), "zsh": fromTemplate("zsh.tmpl"),
+}
+
+func manual(app *cli.App) (string, error) {
+	app.Description = `mgvision runs its GStreamer elements on files and cameras. It has them built in, so it needs no installed plugin.
+
+Flags go before or after the arguments, and nothing after **--** is a flag. Results go to standard output; notices, errors and
+progress go to standard error. An output appears whole or not at all, and never replaces its input.
+
+The exit status is 0 when done, 1 after a failure, 2 after a mistake in the command line, and 128 plus the signal's number after an interruption.
+The Debian package puts the full manual in /usr/share/doc/mgvision.`
+	for _, command := range app.Commands {
+		command.UsageText = fmt.Sprintf("mgvision %s [FLAGS] %s\n\n%s", command.Name, command.ArgsUsage, command.Description)
+		for _, flag := range command.Flags {
+			if text, ok := flag.(*cli.StringFlag); ok {
+				text.Usage = strings.ReplaceAll(text.Usage, "[", `\[`) // or Markdown makes a link of it
+			}
+		}
+	}
+	return app.ToManWithSection(1)
+}
+
+func fishCompletion(app *cli.App) (string, error) {
+	for _, command := range app.Commands {
+		for _, flag := range command.Flags {
+			if text, ok := flag.(*cli.StringFlag); ok {
+				text.TakesFile = flagOutlineOf(text).TakesFile
+			}
+		}
+	}
+	return app.ToFishCompletion()
+}
+
+func fromTemplate(name string) func(*cli.App) (string, error) {
+	return func(app *cli.App) (string, error) {
+		script, err := template.New(name).Funcs(template.FuncMap{
+			"join": strings.Join,
+			"zsh":  strings.NewReplacer(`\`, `\\`, "'", `'\''`, "[", `\[`, "]", `\]`, ":", `\:`).Replace,
+		}).ParseFS(templates, "templates/"+name)
+		var text strings.Builder
+		if err == nil {
+			err = script.Execute(&text, outlineOf(app))
+		}
+		return text.String(), err
+	}
 }
 
 // outline is the tool as the templates see it.
-type outline struct {
-	Usage, Version string
-	Commands       []commandOutline
-}
+type outline struct{ Commands []commandOutline }
 
 type commandOutline struct {
-	Name, Usage, Arguments, Description string
-	Flags                               []flagOutline
-	Words                               []string // the arguments that are typed as they stand
-	TakesFiles                          bool
+	Name, Usage string
+	Flags       []flagOutline
+	Words       []string // the arguments that are typed as they stand
+	TakesFiles  bool
 }
 
 type flagOutline struct {
-	Names          []string // with their dashes
-	Value          string   // the value's name, or empty for a switch
-	Usage, Default string
-	Choices        []string
-	TakesFile      bool
+	Names     []string // with their dashes
+	Value     string   // the value's name, or empty for a switch
+	Usage     string
+	Choices   []string
+	TakesFile bool
 }
 
 // What the help's conventions say about arguments and values.
@@ -72,15 +113,12 @@ var (
 )
 
 func outlineOf(app *cli.App) outline {
-	tool := outline{Usage: app.Usage, Version: app.Version}
+	var tool outline
 	for _, command := range app.VisibleCommands() {
 		if command.Name == "help" {
 			continue
 		}
-		c := commandOutline{
-			Name: command.Name, Usage: command.Usage, Arguments: command.ArgsUsage, Description: command.Description,
-			TakesFiles: pathName.MatchString(command.ArgsUsage),
-		}
+		c := commandOutline{Name: command.Name, Usage: command.Usage, TakesFiles: pathName.MatchString(command.ArgsUsage)}
 		for _, word := range literalWord.FindAllStringSubmatch(command.ArgsUsage, -1) {
 			c.Words = append(c.Words, word[1])
 		}
@@ -95,15 +133,12 @@ func outlineOf(app *cli.App) outline {
 }
 
 func flagOutlineOf(flag cli.DocGenerationFlag) flagOutline {
-	f := flagOutline{Usage: strings.ReplaceAll(flag.GetUsage(), "`", ""), Default: flag.GetDefaultText()}
+	f := flagOutline{Usage: strings.ReplaceAll(flag.GetUsage(), "`", "")}
 	for _, name := range flag.Names() {
 		f.Names = append(f.Names, "--"[:min(len(name), 2)]+name)
 	}
 	if !flag.TakesValue() {
 		return f
-	}
-	if f.Default == "" {
-		f.Default = flag.GetValue()
 	}
 	f.Value = "VALUE"
 	if name := valueName.FindStringSubmatch(flag.GetUsage()); name != nil {

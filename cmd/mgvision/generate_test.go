@@ -20,8 +20,8 @@ func TestManualHasEveryCommandAndFlag(t *testing.T) {
 	app, err := newApp(io.Discard, io.Discard)
 	must(t, err)
 	sections := map[string]string{}
-	for section := range strings.SplitSeq(strings.ReplaceAll(generated(t, "man"), `\-`, "-"), "\n.SS \"") {
-		sections[section[:strings.IndexAny(section, ` "`)]] = section
+	for section := range strings.SplitSeq(strings.ReplaceAll(generated(t, "man"), `\-`, "-"), "\n.SH ") {
+		sections[strings.Fields(section)[0]] = section
 	}
 	for _, command := range app.Commands {
 		section, listed := sections[command.Name]
@@ -69,6 +69,15 @@ func TestBashCompletes(t *testing.T) {
 		output, err := exec.CommandContext(t.Context(), "bash", words...).CombinedOutput()
 		if got := strings.TrimSpace(string(output)); err != nil || got != want {
 			t.Errorf("%q completes to %q (%v), want %q", typed, got, err, want)
+		}
+	}
+}
+
+func TestFishOffersFilesOnlyWhereTheyFit(t *testing.T) {
+	script := generated(t, "fish")
+	for _, want := range []string{"from match' -l model", "from denoise' -f -l strength"} {
+		if !strings.Contains(script, want) {
+			t.Errorf("the script lacks %q", want)
 		}
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
 // MaxZones is the most zones in one list.
@@ -34,8 +36,12 @@ type Zone struct {
 // ParseZones reads "door:0,0,0.5,1;yard:0.5,0 1,0 0.8,1". Line breaks also part the zones. If names are
 // optional, they may also repeat.
 func ParseZones(text string, namesOptional bool) ([]Zone, error) {
+	text, err := unicode.UTF8BOM.NewDecoder().String(text) // as from $(cat zones.txt)
+	if err != nil {
+		return nil, err
+	}
 	var zones []Zone
-	for part := range strings.FieldsFuncSeq(strings.TrimPrefix(text, "\uFEFF"), func(r rune) bool { return r == ';' || r == '\n' }) {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' || r == '\n' }) {
 		if part = strings.TrimSpace(part); part == "" {
 			continue
 		}

@@ -12,6 +12,9 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"github.com/mgvision/mgvision/internal/vision/area"
 )
 
@@ -80,7 +83,8 @@ func (l Login) Password() (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("password-file %s: %w", l.file, errors.Unwrap(err))
 		}
-		return strings.TrimRight(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n"), nil
+		text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+		return strings.TrimRight(string(text), "\r\n"), err
 	}
 	return l.literal, nil
 }

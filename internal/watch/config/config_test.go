@@ -89,18 +89,63 @@ func TestFaultsGetTheirLineAndNoPassword(t *testing.T) {
 		camera + "    timeout: 5":                "line 5: expected a time",
 		camera + "    serve: perhaps":            "line 5: expected true or false",
 		camera + "    record: {}":                "line 5: record has no folder",
-		camera + "  a: {}":                       `line 5: "a" is already on line 3`,
+		camera + "  a: {}":                       `line 5: mapping key "a" already defined at line 3`,
 		camera + "  caf\xe9: {}":                 "line 5: not UTF-8",
 		camera + "    user:\u00A0a":              "line 5: a no-break space",
 		camera + "\tuser: a":                     "indent with spaces",
 		camera + "mqtt: {url: 'ftp://secret@h'}": "line 5: mqtt needs a url",
-		camera + "rtsp: &r {<<: *r, port: 1}":    `line 5: unknown key "port"`,
+		camera + "rtsp: &r {<<: *r}":             "line 5: anchor 'r' value contains itself",
+		camera + "rtsp: u:secret@h":              "line 5: expected lines of key: value",
+		camera + "rtsp: {user:secret}":           `line 5: unknown key "user"`,
+		camera + "    flow:\n      zones: a":     `line 5: unknown key "flow"`,
 		camera + "---\nversion: 1":               "a second document",
 	} {
 		if _, err := read(content); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
 			t.Errorf("%q: got %v, want %s", content, err, want)
 		}
 	}
+}
+
+func TestOddKeysAndRepeatedMergesOpen(t *testing.T) {
+	c, err := read(`version: 1
+cameras:
+  z: &z {url: "rtsp://z/"}
+  null: &n {url: "rtsp://n/", serve: yes}
+  1:
+    <<: *z
+    <<: *n
+`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, camera := range c.Cameras {
+		got = append(got, fmt.Sprintln(camera.Name, camera.URL, camera.Serve))
+	}
+	if want := []string{"z rtsp://z/ false\n", "null rtsp://n/ true\n", "1 rtsp://z/ true\n"}; !reflect.DeepEqual(got, want) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	content, err := os.ReadFile("testdata/version1.yaml")
+	if err != nil {
+		f.Fatal(err)
+	}
+	for _, seed := range []string{string(content), "version: 1\ncameras: &a {<<: [*a], b: *a}", "? [a]\n: b", "\xff\xfev\x00"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		c, err := read(content)
+		if err != nil {
+			return
+		}
+		for _, camera := range c.Cameras {
+			if camera.Name == "" || camera.URL == nil || camera.Timeout < time.Second {
+				t.Errorf("took %+v", camera)
+			}
+		}
+	})
 }
 
 func TestPasswordSources(t *testing.T) {

@@ -1,13 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -54,61 +54,64 @@ func (r reader) config(content []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The version comes first, since another one has other keys.
-	top, err := entries(root)
+	var first struct{ Version yaml.Node } // since another version has other keys
+	switch err := decode(root, &first); {
+	case err != nil:
+		return nil, err
+	case first.Version.IsZero():
+		return nil, errors.New("there is no version; start the file with version: 1")
+	case first.Version.Value != "1":
+		return nil, at(&first.Version, "this mgvision reads version 1, not %q", first.Version.Value)
+	}
+	keys, err := decodeKeys[fileKeys](root)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(top, func(e entry) bool { return e.key.Value == "version" })
-	if i < 0 {
-		return nil, errors.New("there is no version; start the file with version: 1")
+	cameras, err := entries(&keys.Cameras)
+	if err != nil {
+		return nil, err
 	}
-	if top[i].value.Value != "1" {
-		return nil, at(top[i].key, "this mgvision reads version 1, not %q", top[i].value.Value)
+	c := &Config{Cameras: make([]Camera, len(cameras))}
+	for i, e := range cameras {
+		if c.Cameras[i], err = r.camera(e.name, e.value); err != nil {
+			return nil, err
+		}
 	}
-
-	c := &Config{RTSP: RTSP{Listen: "127.0.0.1:8554"}}
-	err = keys{
-		"version": func(*yaml.Node) error { return nil },
-		"cameras": func(n *yaml.Node) (err error) { c.Cameras, err = r.cameras(n); return err },
-		"mqtt":    func(n *yaml.Node) (err error) { c.MQTT, err = r.mqtt(n); return err },
-		"rtsp": func(n *yaml.Node) error {
-			return r.withLogin(n, &c.RTSP.Login, nil, keys{"listen": text(&c.RTSP.Listen)})
-		},
-	}.read(root)
-	if err == nil && len(c.Cameras) == 0 {
+	if c.MQTT, err = r.mqtt(&keys.MQTT); err != nil {
+		return nil, err
+	}
+	if c.RTSP, err = r.rtsp(&keys.RTSP); err == nil && len(cameras) == 0 {
 		err = errors.New("there are no cameras; list them by name under cameras")
 	}
 	return c, err
 }
 
-func (r reader) cameras(n *yaml.Node) (cameras []Camera, err error) {
-	named, err := entries(n)
+func (r reader) camera(name string, n *yaml.Node) (c Camera, err error) {
+	if name == "" || len(name) > maxName || strings.ContainsFunc(name, unicode.IsControl) {
+		return c, at(n, "a camera's name is one line of 1 to %d bytes", maxName)
+	}
+	keys, err := decodeKeys[cameraKeys](n)
 	if err != nil {
-		return nil, err
+		return c, err
 	}
-	for _, e := range named {
-		c := Camera{Name: e.key.Value, Elements: map[string]map[string]string{}}
-		if c.Name == "" || len(c.Name) > maxName || strings.ContainsFunc(c.Name, unicode.IsControl) {
-			return nil, at(e.key, "a camera's name is one line of 1 to %d bytes", maxName)
-		}
-		known := keys{
-			"url": address(&c.URL), "timeout": duration(&c.Timeout), "serve": boolean(&c.Serve),
-			"record": func(n *yaml.Node) (err error) { c.Record, err = r.record(n); return err },
-		}
-		for _, factory := range Factories {
-			known[factory] = func(n *yaml.Node) (err error) { c.Elements[factory], err = r.properties(factory, n); return err }
-		}
-		if err := r.withLogin(e.value, &c.Login, &c.URL, known); err != nil {
-			return nil, err
-		}
-		if c.URL == nil {
-			return nil, at(e.key, "the camera %s has no url", c.Name)
-		}
-		c.complete()
-		cameras = append(cameras, c)
+	c = Camera{Name: name, URL: keys.URL.url, Timeout: time.Duration(keys.Timeout), Serve: keys.Serve, Elements: map[string]map[string]string{}}
+	if c.URL == nil {
+		return c, at(n, "the camera %s has no url", name)
 	}
-	return cameras, nil
+	for _, e := range []entry{{"mgdenoise", &keys.Denoise}, {"mgflow", &keys.Flow}, {"eigenmatch", &keys.Match}} {
+		if e.value.IsZero() {
+			continue
+		}
+		if c.Elements[e.name], err = r.properties(e.name, e.value); err != nil {
+			return c, err
+		}
+	}
+	if c.Record, err = r.record(&keys.Record); err != nil {
+		return c, err
+	}
+	c.Login, err = r.login(n, keys.loginKeys, c.URL)
+	c.complete()
+	return c, err
 }
 
 func (r reader) properties(factory string, n *yaml.Node) (map[string]string, error) {
@@ -118,39 +121,41 @@ func (r reader) properties(factory string, n *yaml.Node) (map[string]string, err
 	}
 	properties := map[string]string{}
 	for _, e := range given {
-		name, value := e.key.Value, ""
-		read := text(&value)
-		if name == "model" {
-			read = r.path(&value)
-		}
-		if err := read(e.value); err != nil {
+		var value string
+		if err := decode(e.value, &value); err != nil {
 			return nil, err
 		}
-		if err := r.check(factory, name, value); err != nil {
-			return nil, at(e.key, "%v", err)
+		if e.name == "model" {
+			value = r.path(value)
 		}
-		properties[name] = value
+		if err := r.check(factory, e.name, value); err != nil {
+			return nil, at(e.value, "%v", err)
+		}
+		properties[e.name] = value
 	}
 	return properties, nil
 }
 
 func (r reader) record(n *yaml.Node) (*Record, error) {
-	record := &Record{Segment: time.Minute}
-	err := keys{"folder": r.path(&record.Folder), "segment": duration(&record.Segment), "keep": duration(&record.Keep)}.read(n)
-	if err == nil && record.Folder == "" {
+	if n.IsZero() {
+		return nil, nil
+	}
+	keys, err := decodeKeys[recordKeys](n)
+	if err == nil && keys.Folder == "" {
 		err = at(n, "record has no folder")
 	}
-	return record, err
+	return &Record{Folder: r.path(keys.Folder), Segment: cmp.Or(time.Duration(keys.Segment), time.Minute), Keep: time.Duration(keys.Keep)}, err
 }
 
 func (r reader) mqtt(n *yaml.Node) (*MQTT, error) {
-	m := &MQTT{Name: "watch"}
-	err := r.withLogin(n, &m.Login, &m.URL, keys{
-		"url": address(&m.URL), "name": text(&m.Name), "discovery": boolean(&m.Discovery), "snapshots": boolean(&m.Snapshots),
-	})
+	if n.IsZero() {
+		return nil, nil
+	}
+	keys, err := decodeKeys[mqttKeys](n)
 	if err != nil {
 		return nil, err
 	}
+	m := &MQTT{URL: keys.URL.url, Name: cmp.Or(keys.Name, "watch"), Discovery: keys.Discovery, Snapshots: keys.Snapshots}
 	ports := map[string]string{"mqtt": "1883", "mqtts": "8883", "ws": "80", "wss": "443"}
 	if m.URL == nil || ports[m.URL.Scheme] == "" {
 		return nil, at(n, "mqtt needs a url that starts with mqtt://, mqtts://, ws:// or wss://")
@@ -158,40 +163,35 @@ func (r reader) mqtt(n *yaml.Node) (*MQTT, error) {
 	if m.URL.Port() == "" {
 		m.URL.Host = strings.TrimSuffix(m.URL.Host, ":") + ":" + ports[m.URL.Scheme]
 	}
+	m.Login, err = r.login(n, keys.loginKeys, m.URL)
 	m.adopt(m.URL)
-	return m, nil
+	return m, err
 }
 
-// withLogin reads a map that has the keys of a login besides known. The user may be in *u instead.
-func (r reader) withLogin(n *yaml.Node, l *Login, u **url.URL, known keys) error {
-	known["user"], known["password-env"], known["password-file"] = text(&l.User), text(&l.env), r.path(&l.file)
-	if err := known.read(n); err != nil {
-		return err
+func (r reader) rtsp(n *yaml.Node) (RTSP, error) {
+	keys, err := decodeKeys[rtspKeys](n)
+	if err != nil {
+		return RTSP{}, err
 	}
-	switch hasUser := l.User != "" || u != nil && *u != nil && (*u).User != nil; {
+	login, err := r.login(n, keys.loginKeys, &url.URL{})
+	return RTSP{Listen: cmp.Or(keys.Listen, "127.0.0.1:8554"), Login: login}, err
+}
+
+// login checks the keys of a login, whose user may be in the URL instead.
+func (r reader) login(n *yaml.Node, keys loginKeys, u *url.URL) (Login, error) {
+	l := Login{User: keys.User, env: keys.PasswordEnv, file: r.path(keys.PasswordFile)}
+	switch {
 	case l.env != "" && l.file != "":
-		return at(n, "give password-env or password-file, not both")
-	case l.env+l.file != "" && !hasUser:
-		return at(n, "a password needs a user")
+		return l, at(n, "give password-env or password-file, not both")
+	case l.env+l.file != "" && l.User == "" && u.User == nil:
+		return l, at(n, "a password needs a user")
 	}
-	return nil
+	return l, nil
 }
 
-func (r reader) path(to *string) field {
-	return func(n *yaml.Node) error {
-		err := text(to)(n)
-		if *to != "" && !filepath.IsAbs(*to) {
-			*to = filepath.Join(r.folder, *to)
-		}
-		return err
+func (r reader) path(given string) string {
+	if given == "" || filepath.IsAbs(given) {
+		return given
 	}
-}
-
-func address(to **url.URL) field {
-	return func(n *yaml.Node) (err error) {
-		if *to, err = parseURL(strings.TrimSpace(n.Value)); err != nil {
-			return at(n, "%v", err)
-		}
-		return nil
-	}
+	return filepath.Join(r.folder, given)
 }
