@@ -1,6 +1,8 @@
 // Command mgvision runs the mgvision elements on pictures and videos.
 package main
 
+import "C" // for limit.c
+
 import (
 	"context"
 	"errors"

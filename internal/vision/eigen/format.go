@@ -99,7 +99,7 @@ func parse(image []byte) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if crc32.Checksum(image[checksumEnd:], castagnoli) != h.Checksum {
+	if checksum(image) != h.Checksum {
 		return nil, damaged("its checksum is wrong")
 	}
 	var x index
@@ -174,5 +174,13 @@ var errTooLarge = fmt.Errorf("the model would pass the limit of %d GiB, or of %d
 	MaxBytes>>30, maxIndexBytes>>20)
 
 func seal(image []byte) {
-	binary.LittleEndian.PutUint32(image[checksumEnd-4:], crc32.Checksum(image[checksumEnd:], castagnoli))
+	binary.LittleEndian.PutUint32(image[checksumEnd-4:], checksum(image))
+}
+
+// checksum goes in pieces, because Go cannot interrupt one, and a collection would stop every stream until it ends.
+func checksum(image []byte) (sum uint32) {
+	for piece := range slices.Chunk(image[checksumEnd:], 1<<20) {
+		sum = crc32.Update(sum, castagnoli, piece)
+	}
+	return sum
 }

@@ -24,6 +24,9 @@ var loaded = struct {
 	models map[fileKey]*Model
 }{models: map[fileKey]*Model{}}
 
+// reading is held while a file is read. Streams take only loaded, so they go on meanwhile.
+var reading sync.Mutex
+
 // Load returns the model in a file, which the caller must Release.
 func Load(path string) (*Model, error) {
 	m, err := load(path)
@@ -53,17 +56,32 @@ func load(path string) (*Model, error) {
 	key := fileKey{device: stat.Dev, inode: stat.Ino, size: stat.Size, changed: stat.Ctim}
 	_, _ = file.ReadAt(key.header[:], 0) // read meets any failure again
 
-	loaded.Lock()
-	defer loaded.Unlock()
-	if m := loaded.models[key]; m != nil {
-		return m.Retain(), nil
+	if m := find(key); m != nil {
+		return m, nil
+	}
+	reading.Lock()
+	defer reading.Unlock()
+	if m := find(key); m != nil {
+		return m, nil
 	}
 	m, err := read(file, info.Size())
 	if err != nil {
 		return nil, err
 	}
+	loaded.Lock()
+	defer loaded.Unlock()
 	m.key, loaded.models[key] = key, m
 	return m, nil
+}
+
+// find retains the model of that file, if it is in memory.
+func find(key fileKey) *Model {
+	loaded.Lock()
+	defer loaded.Unlock()
+	if m := loaded.models[key]; m != nil {
+		return m.Retain()
+	}
+	return nil
 }
 
 // read copies the file. A mapping of it would crash the process if the file were overwritten.
@@ -117,9 +135,12 @@ func (m *Model) Retain() *Model {
 // Release frees the model after its last user.
 func (m *Model) Release() {
 	loaded.Lock()
-	defer loaded.Unlock()
-	if m.users.Add(-1) == 0 {
+	last := m.users.Add(-1) == 0
+	if last {
 		delete(loaded.models, m.key)
+	}
+	loaded.Unlock()
+	if last {
 		free(m.image)
 		m.image, m.matrix, m.Labels = nil, nil, nil
 	}

@@ -91,12 +91,28 @@ func (t *Trainer) Add(label, view string, frame *compute.Frame, colors compute.C
 	if err := t.shrinker.shrink(t.picture, frame, colors, t.options.Region); err != nil {
 		return err
 	}
+	if err := t.checkRoom(0); err != nil {
+		return err
+	}
 	picture := make([]int16, t.options.Size.Area())
 	t.shrinker.device.Download(compute.AsBytes(picture), t.picture)
 	if err := t.shrinker.device.Wait(); err != nil {
 		return err
 	}
 	t.gallery.add(newSample(strings.ToValidUTF8(view, "\uFFFD"), picture))
+	return nil
+}
+
+// checkRoom fails unless that many bytes would still leave Go's heap room to grow, since Go aborts when it cannot.
+// The heap holds the pictures, and as much again in garbage.
+func (t *Trainer) checkRoom(bytes int) error {
+	const slack = 96 << 20 // for the decoders, and for new threads
+	pictures := len(t.gallery.samples) + len(t.trials.chosen) + 1
+	block, err := allocate(bytes + slack + 2*pictures*t.options.Size.Area())
+	if err != nil {
+		return errors.New("out of memory; train at a smaller size, or raise the limit")
+	}
+	free(block)
 	return nil
 }
 
@@ -131,6 +147,9 @@ func (t *Trainer) fit(samples []sample) error {
 	if t.bytes += len(space) * length; t.bytes > MaxBytes {
 		return errTooLarge
 	}
+	if err := t.checkRoom(len(space) * length); err != nil {
+		return err
+	}
 	rows, err := allocate(len(space) * length)
 	if err != nil {
 		return err
@@ -153,6 +172,9 @@ func (t *Trainer) Finish() (*Model, Report, error) {
 	}
 	if len(t.index.Labels) == 0 {
 		return nil, Report{}, errors.New("there is no picture to learn from")
+	}
+	if err := t.checkRoom(t.bytes); err != nil {
+		return nil, Report{}, err
 	}
 	draft, err := assemble(&t.index, t.rows, t.numbers)
 	if err != nil {
