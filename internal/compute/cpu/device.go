@@ -11,6 +11,10 @@ package cpu
 #cgo unoptimized CFLAGS: -O0
 #cgo sanitize CFLAGS: -Og -fsanitize=address
 #cgo sanitize LDFLAGS: -fsanitize=address
+#cgo sanitize_undefined CFLAGS: -Og -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all
+#cgo sanitize_undefined LDFLAGS: -fsanitize=undefined
+#cgo sanitize_thread CFLAGS: -Og -fsanitize=thread
+#cgo sanitize_thread LDFLAGS: -fsanitize=thread
 #cgo noescape run_kernel
 #cgo nocallback run_kernel
 #include "kernels.h"

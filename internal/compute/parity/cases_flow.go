@@ -127,7 +127,7 @@ func search(b *bench, size compute.Size) {
 	job := compute.Searching{Pair: b.pair(size), Out: b.vectors(size), Radius: 12}
 	for range 2 {
 		b.Search(job)
-		b.expectVectors(job.Out, tolerance{absolute: 1e-3, outliers: 0.002}) // a threshold may fall either way
+		b.expectVectors(job.Out, tolerance{absolute: 1e-3, outliers: 0.002, outlierBound: 12}) // a threshold may fall either way, within the radius
 		double := compute.Size{Width: 2 * size.Width, Height: 2 * size.Height}
 		job.Prior, job.PriorScale, job.Radius = compute.Vectors{U: b.uniform(double, -13, -11), V: b.uniform(double, 8, 12)}, 2, 0
 	}

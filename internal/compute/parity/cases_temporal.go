@@ -42,10 +42,10 @@ func accumulate(b *bench, size compute.Size) {
 	for _, job := range []compute.Accumulation{job, repeat} {
 		b.Accumulate(job)
 		const undecided = 3e-3 // a block may fit as well with its vector as without
-		b.expect("mean", job.OutMean, tolerance{absolute: 0.03, outliers: undecided})
-		b.expect("half", job.OutHalf, tolerance{absolute: 0.03, outliers: undecided})
-		b.expect("count", job.OutCount, tolerance{relative: 0.02, outliers: undecided})
-		b.expect("variance", job.OutVariance, tolerance{relative: 0.02, outliers: undecided})
+		b.expect("mean", job.OutMean, tolerance{absolute: 0.03, outliers: undecided, outlierBound: 16})
+		b.expect("half", job.OutHalf, tolerance{absolute: 0.03, outliers: undecided, outlierBound: 16})
+		b.expect("count", job.OutCount, tolerance{relative: 0.02, outliers: undecided, outlierBound: 8})
+		b.expect("variance", job.OutVariance, tolerance{relative: 0.02, outliers: undecided, outlierBound: 0.5})
 	}
 }
 

@@ -39,8 +39,9 @@ type result struct {
 	tolerance tolerance
 }
 
-// tolerance allows a difference of absolute + relative·|value|, except in a share of outliers.
-type tolerance struct{ absolute, relative, outliers float64 }
+// tolerance allows a difference of absolute + relative·|value|, except in a share of outliers,
+// which may go past that by outlierBound.
+type tolerance struct{ absolute, relative, outliers, outlierBound float64 }
 
 // Run runs the case on a device.
 func (c Case) Run(device compute.Device) (Outcome, error) {
@@ -102,7 +103,7 @@ func (r result) near(want []float64, t tolerance) error {
 			worst, worstExcess = i, excess
 		}
 	}
-	if float64(outliers) > t.outliers*float64(len(want)) {
+	if float64(outliers) > t.outliers*float64(len(want)) || worstExcess > t.outlierBound {
 		return fmt.Errorf("%s%s is %g, want %g; %d of %d values differ",
 			r.name, r.place(worst), r.values[worst], want[worst], outliers, len(want))
 	}

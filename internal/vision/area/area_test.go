@@ -2,6 +2,7 @@ package area
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -46,4 +47,19 @@ func TestFaultsArePointedAt(t *testing.T) {
 	if _, err := ParseRect("0,0 1,0 1,1"); err == nil || !strings.Contains(err.Error(), "two corners") {
 		t.Errorf("got %v", err)
 	}
+}
+
+func FuzzZones(f *testing.F) {
+	for _, seed := range []string{"door:0,0,0.5,1;yard:0.5,0 1,0 0.8,1", "\uFEFFa:0,0 1,1\r\n", "a:NaN,0,1,1", ":;:"} {
+		f.Add(seed, false)
+	}
+	f.Fuzz(func(t *testing.T, text string, namesOptional bool) {
+		zones, _ := ParseZones(text, namesOptional) // a fault leaves none
+		for _, zone := range zones {
+			outside := func(p Point) bool { return !(p.X >= 0 && p.X <= 1 && p.Y >= 0 && p.Y <= 1) }
+			if len(zone.Polygon) < 3 || zone.Name == "" && !namesOptional || slices.ContainsFunc(zone.Polygon, outside) {
+				t.Errorf("took %v", zone)
+			}
+		}
+	})
 }

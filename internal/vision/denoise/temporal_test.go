@@ -226,18 +226,20 @@ func TestModelsLeaveBlankAndTinyPicturesAlone(t *testing.T) {
 	}
 }
 
+// The figures are the best of any tuned peer in docs/performance.md, over whole clips.
 func TestClipsBeatEveryTunedPeer(t *testing.T) {
-	for name, bars := range map[string]map[float64]float64{"foreman": {10: 35.25, 25: 30.6}, "walk": {10: 33.45, 25: 28.6}} {
+	const lead = 0.5 // dB
+	for name, peers := range map[string]map[float64]float64{"foreman": {10: 34.72, 25: 30.05}, "walk": {10: 33.34, 25: 27.67}} {
 		paths := ct.Data(t, "clips/"+name+"/*.png")
-		clean := film(10, func(n int) grid.Grid { return ct.LoadGray(t, paths[n]) })
-		for sigma, bar := range bars {
+		clean := film(len(paths), func(n int) grid.Grid { return ct.LoadGray(t, paths[n]) })
+		for sigma, peer := range peers {
 			out, _ := play(t, Defaults(), noisy(clean, sigma))
 			mean := 0.0
 			for n := range out {
-				mean += ct.PSNR(out[n], clean[n]) / 10
+				mean += ct.PSNR(out[n], clean[n]) / float64(len(out))
 			}
-			if t.Logf("%s at sigma %g: %.2f dB", name, sigma, mean); mean < bar {
-				t.Errorf("want at least %g dB", bar)
+			if t.Logf("%s at sigma %g: %.2f dB", name, sigma, mean); mean < peer+lead {
+				t.Errorf("want %g dB over the best peer's %g", lead, peer)
 			}
 		}
 	}
