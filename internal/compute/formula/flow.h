@@ -1,4 +1,5 @@
-// The variational flow of the presets for real video. It minimizes, over w = (u, v),
+// The variational flow of the presets for real video, whose constants were tuned with the weights in
+// vision/flow/settings.go. It minimizes, over w = (u, v),
 //
 //   Σ ψ(gray residual²) + α·ψ(gradient residual²) + β·edge·√(|∇w|² + ε²).
 //

@@ -28,7 +28,7 @@ type fasLevel struct {
 }
 
 const (
-	jacobiOmega = 2.0 / 3
+	jacobiOmega = 2.0 / 3 // the textbook's damping for a smoother
 	// coarsestSide is the longest side of the last grid.
 	coarsestSide = 4
 	// correctionShare damps the coarse correction, which now and then overshoots at motion edges.

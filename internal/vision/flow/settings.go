@@ -43,6 +43,8 @@ type Plan struct {
 	GradientWeight, Smoothness float64
 }
 
+// The weights and the plans were tuned for endpoint error in a given time, on Middlebury's pairs and on the
+// synthetic scenes of bench/. The reference presets' were tuned on Yosemite.
 const (
 	gradientWeight, smoothness                   = 1.8, 2.0
 	referenceGradientWeight, referenceSmoothness = 16, 110

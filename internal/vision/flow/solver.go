@@ -116,6 +116,7 @@ func (s *Solver) advance(level int) compute.Vectors {
 	return l.flow
 }
 
+// These were set on synthetic pairs with known changes of light, and on unrelated pictures.
 const (
 	// Before the pictures are aligned, content that enters the frame passes for a small change of light.
 	firstDeadband = 0.06
