@@ -10,3 +10,6 @@ func Open(int) (Device, error) { return nil, ErrNotBuilt }
 
 // Adopt returns a device in another library's context, which must outlive it.
 func Adopt(Context) (Device, error) { return nil, ErrNotBuilt }
+
+// UsePTX has no kernels to replace.
+func UsePTX(string) {}

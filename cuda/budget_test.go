@@ -32,7 +32,7 @@ func withinBudget(t *testing.T, d Device, size compute.Size, launches, waits int
 		r.Must(d.Wait())
 	}
 	after := d.Work()
-	got := Work{after.Launches - before.Launches, after.Waits - before.Waits, after.Allocations - before.Allocations,
+	got := Work{after.Launches - before.Launches, after.Blocks - before.Blocks, after.Waits - before.Waits, after.Allocations - before.Allocations,
 		after.BytesUp - before.BytesUp, after.BytesDown - before.BytesDown}
 	if t.Logf("%+v", got); got.Launches > launches || got.Waits > waits || got.Allocations > 0 || got.BytesUp+got.BytesDown > 128<<10 {
 		t.Error("that is over the budget")

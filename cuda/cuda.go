@@ -9,7 +9,6 @@ package cuda
 
 import (
 	"errors"
-	"time"
 
 	"github.com/mgvision/mgvision/internal/compute"
 )
@@ -26,9 +25,10 @@ func IsAbsent(err error) bool { return errors.As(err, new(absentError)) }
 
 // GPU describes a card.
 type GPU struct {
-	ID     int
-	Name   string
-	Memory int64 // bytes
+	ID              int
+	Name            string
+	Memory          int64 // bytes
+	Multiprocessors int
 }
 
 // Context is a CUcontext.
@@ -36,8 +36,8 @@ type Context uintptr
 
 // Work counts what a device has asked of the driver.
 type Work struct {
-	Launches, Waits, Allocations int
-	BytesUp, BytesDown           int
+	Launches, Blocks, Waits, Allocations int
+	BytesUp, BytesDown                   int
 }
 
 // Device is a compute.Device with a stream of its own. Any thread may use it, one at a time. After
@@ -46,16 +46,19 @@ type Device interface {
 	compute.Device
 	GPU() GPU
 	Context() Context
-	// UploadFrame copies a frame in host memory to one on the device, through pinned memory. The
-	// caller may release src at once.
-	UploadFrame(dst, src *compute.Frame)
+	// UploadFrame copies the first planes of a frame in host memory to one on the device, through pinned
+	// memory. The caller may release src at once.
+	UploadFrame(dst, src *compute.Frame, planes int)
+	// FollowDefaultStream makes later work wait for what others have queued on the context's default stream.
+	FollowDefaultStream()
 	// DownloadFrame copies a frame on the device to one in host memory, which is ready when Wait returns.
 	DownloadFrame(dst, src *compute.Frame)
-	// Pull copies from another Device, after the work that was issued there, and not through the host
-	// where the cards allow it. The source must stay as it is until this device's Wait returns.
+	// Pull copies from another Device, after the work that was issued there. Peer access is not
+	// enabled, so the driver takes it through the host. The source must stay as it is until this device's Wait returns.
 	Pull(dst compute.Addr, from compute.Device, src compute.Addr, size int)
 	Work() Work
-	SetTracer(report func(operation string, took time.Duration))
+	SetTracer(compute.Tracer)
 	// Close waits for the stream, and releases all that the device holds, also what Alloc returned.
+	// Of a GPU that hangs it releases nothing, since that would wait for ever.
 	Close()
 }

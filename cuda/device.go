@@ -4,6 +4,7 @@ package cuda
 
 import (
 	"errors"
+	"time"
 	"unsafe"
 
 	"github.com/mgvision/mgvision/cuda/internal/driver"
@@ -14,7 +15,6 @@ var errClosed = errors.New("the CUDA device is closed")
 
 // device implements Device.
 type device struct {
-	compute.Tracing
 	gpu     GPU
 	context driver.Context
 	release func() // the context
@@ -29,7 +29,11 @@ type device struct {
 
 	busy    bool // work was queued since the last wait
 	failure error
+	hung    bool // any call that frees or waits would never return
 	work    Work
+
+	tracer compute.Tracer
+	traced time.Duration // by the launches of the operation in hand
 }
 
 func (d *device) GPU() GPU         { return d.gpu }
@@ -41,6 +45,7 @@ func (d *device) note(err error) {
 	if d.failure == nil {
 		d.failure = d.gpu.wrapError(err)
 	}
+	d.hung = d.hung || errors.Is(err, driver.ErrHung)
 }
 
 // ready launches the program that is being collected, which must come before any other work, and
@@ -67,10 +72,18 @@ func (d *device) Alloc(size int) (compute.Addr, error) {
 }
 
 func (d *device) Free(addr compute.Addr) {
-	if d.blocks[addr] {
-		_ = d.Wait() // the next Wait repeats a failure
+	if !d.blocks[addr] {
+		return
+	}
+	if _ = d.Wait(); !d.hung { // the next Wait repeats a failure
 		d.context.Free(uintptr(addr))
-		delete(d.blocks, addr)
+	}
+	delete(d.blocks, addr)
+}
+
+func (d *device) FollowDefaultStream() {
+	if d.ready() {
+		d.note(d.stream.FollowDefault())
 	}
 }
 
@@ -87,8 +100,8 @@ func (d *device) Wait() error {
 		d.work.Waits++
 		d.note(d.stream.Wait())
 	}
-	if d.busy && d.failure != nil {
-		d.stream.Drain() // the caller is about to release memory that queued work still uses
+	if d.busy && d.failure != nil && !d.hung {
+		d.note(d.stream.Drain()) // the caller is about to release memory that queued work still uses
 	}
 	d.busy = false
 	d.staging.finishDownloads(d.failure == nil)
@@ -102,6 +115,16 @@ func (d *device) Close() {
 	if d.stream != nil {
 		d.staging.finishDownloads(false) // the destinations may be gone
 		_ = d.Wait()                     // nobody is left to tell
+	}
+	if !d.hung {
+		d.releaseAll()
+		leave(d.gpu) // a hung card goes on counting as used, so that others are taken first
+	}
+	d.release, d.failure = nil, errClosed
+}
+
+func (d *device) releaseAll() {
+	if d.stream != nil {
 		for addr := range d.blocks {
 			d.Free(addr)
 		}
@@ -112,8 +135,6 @@ func (d *device) Close() {
 		d.module.release()
 	}
 	d.release()
-	leave(d.gpu)
-	d.release, d.failure = nil, errClosed
 }
 
 // launch queues a kernel with a block for each tile.
@@ -122,6 +143,27 @@ func launch[Job any](d *device, k kernel, job Job, tiles compute.Size) {
 		return
 	}
 	*(*Job)(unsafe.Pointer(d.job)) = job
-	d.work.Launches++
-	d.note(d.stream.Launch(d.module.functions[k], tiles.Width, tiles.Height, entries[k].threads, unsafe.Pointer(d.job)))
+	d.work.Launches, d.work.Blocks = d.work.Launches+1, d.work.Blocks+tiles.Area()
+	queue := func() error {
+		return d.stream.Launch(d.module.functions[k], tiles.Width, tiles.Height, entries[k].threads, unsafe.Pointer(d.job))
+	}
+	if d.tracer == nil {
+		d.note(queue())
+		return
+	}
+	took, err := d.stream.Time(queue)
+	d.traced += took
+	d.note(err)
+}
+
+func (d *device) SetTracer(tracer compute.Tracer) { d.tracer = tracer }
+
+// trace begins a traced operation, and returns what ends it. Its time is that of its launches.
+func (d *device) trace(operation string, job any) (end func()) {
+	d.launchProgram()
+	d.traced = 0
+	return func() {
+		d.launchProgram()
+		d.tracer(operation, job, d.traced)
+	}
 }

@@ -8,8 +8,10 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mgvision/mgvision/cuda/emulator"
+	"github.com/mgvision/mgvision/cuda/internal/driver"
 	"github.com/mgvision/mgvision/internal/compute"
 	ct "github.com/mgvision/mgvision/internal/compute/computetest"
 	"github.com/mgvision/mgvision/internal/compute/grid"
@@ -77,7 +79,7 @@ func TestFramesCrossWithTheirOwnStrides(t *testing.T) {
 		_, total := compute.LayOut(format, size, 0, 4)
 		out, _ := compute.LayOut(format, size, host.Arena.Bytes(total), 4)
 		there := ct.On(t, gpu).Frame(format.Name, size, nil)
-		gpu.UploadFrame(there, in)
+		gpu.UploadFrame(there, in, format.Planes())
 		gpu.DownloadFrame(&out, there)
 		host.Must(gpu.Wait())
 		for i := range format.Colors {
@@ -85,5 +87,33 @@ func TestFramesCrossWithTheirOwnStrides(t *testing.T) {
 				t.Errorf("%s: component %d changed on the way", format.Name, i)
 			}
 		}
+	}
+}
+
+func TestAHungGPUIsAnErrorAndIsLeftAlone(t *testing.T) {
+	defer func(usual time.Duration) { driver.Deadline = usual }(driver.Deadline)
+	driver.Deadline = 10 * time.Millisecond
+	d := open(t, 0)
+	addr, err := d.Alloc(64)
+	if err != nil {
+		t.Fatal(err)
+	}
+	emulator.Fail(t, "cuEventQuery", emulator.NotReady, 0)
+	if err := d.Wait(); err == nil || !strings.Contains(err.Error(), "stopped answering") {
+		t.Errorf("got %v", err)
+	}
+	before := emulator.Read()
+	d.Free(addr)
+	d.Close()
+	if after := emulator.Read(); after != before {
+		t.Errorf("calls that would block were made: %+v, then %+v", before, after)
+	}
+}
+
+func TestKernelsAreCompiledOnceForACard(t *testing.T) {
+	open(t, 1).Close()
+	compiled := emulator.Calls("cuLinkComplete")
+	if open(t, 1); compiled == 0 || emulator.Calls("cuLinkComplete") != compiled {
+		t.Errorf("%d compilations, then %d", compiled, emulator.Calls("cuLinkComplete"))
 	}
 }

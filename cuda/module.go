@@ -12,6 +12,9 @@ import (
 //go:embed kernels/kernels.ptx
 var ptx string
 
+// UsePTX takes other kernels in place of the built-in ones. It must come before the first device is opened.
+func UsePTX(text string) { ptx = text }
+
 // kernel is an entry point of the PTX.
 type kernel int
 
@@ -40,12 +43,32 @@ var modules = struct {
 	loaded map[driver.Context]*module
 }{loaded: map[driver.Context]*module{}}
 
-func useModule(context driver.Context) (*module, error) {
+// binaries are the kernels' machine code, by card. Compiling takes seconds where the driver's own cache on disk
+// is cold or cannot be written, so it is done once a process, whichever contexts follow.
+var binaries = struct {
+	sync.Mutex
+	compiled map[int]string
+}{compiled: map[int]string{}}
+
+func compile(gpu GPU, context driver.Context) (binary string, err error) {
+	binaries.Lock()
+	defer binaries.Unlock()
+	if binaries.compiled[gpu.ID] == "" {
+		binaries.compiled[gpu.ID], err = context.Compile(ptx)
+	}
+	return binaries.compiled[gpu.ID], err
+}
+
+func useModule(gpu GPU, context driver.Context) (*module, error) {
+	binary, err := compile(gpu, context)
+	if err != nil {
+		return nil, err
+	}
 	modules.Lock()
 	defer modules.Unlock()
 	m := modules.loaded[context]
 	if m == nil {
-		handle, err := context.Load(ptx)
+		handle, err := context.Load(binary)
 		if err != nil {
 			return nil, err
 		}

@@ -88,7 +88,7 @@ func Adopt(context Context) (Device, error) {
 func start(gpu GPU, context driver.Context, release func()) (Device, error) {
 	d := &device{gpu: gpu, context: context, release: release, blocks: map[compute.Addr]bool{}, job: new([maxJobBytes / 8]uint64)}
 	var err error
-	if d.module, err = useModule(context); err == nil {
+	if d.module, err = useModule(gpu, context); err == nil {
 		d.stream, err = context.NewStream()
 	}
 	if err = gpu.wrapError(err); err == nil {

@@ -6,8 +6,6 @@ package cuda
 import "C"
 
 import (
-	"time"
-
 	"github.com/mgvision/mgvision/internal/compute"
 )
 
@@ -23,15 +21,14 @@ func windows(p compute.Plane, rows, halo int) compute.Size {
 	return tiles(p.Size(), C.WINDOW_COLUMNS-2*halo, rows-2*halo)
 }
 
-var oneBlock = compute.Size{Width: 1, Height: 1}
-
-// trace waits for a traced operation, whose time would otherwise be that of its launch.
-func (d *device) trace(operation string, began time.Time) {
-	if !began.IsZero() {
-		_ = d.Wait() // the next Wait repeats a failure
-		d.End(operation, began)
+func refinementRows(p compute.Plane) int {
+	if p.Size().Area() <= C.COARSE_SAMPLES {
+		return C.SMALL_FLOW_ROWS
 	}
+	return C.FLOW_ROWS
 }
+
+var oneBlock = compute.Size{Width: 1, Height: 1}
 
 // What follows are the operations that take more than one launch, or a choice of them. Each of the others has
 // a directive at its kernel, from which go generate writes its method.

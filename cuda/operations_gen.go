@@ -36,156 +36,208 @@ var (
 
 // Accumulate implements compute.Device.
 func (d *device) Accumulate(job compute.Accumulation) {
-	defer d.trace("Accumulate", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Accumulate", job)()
+	}
 	launch(d, kernelAccumulate, job, tiles(job.F.Size(), C.ACCUMULATION_SIDE, C.ACCUMULATION_SIDE))
 }
 
 // Arrows implements compute.Device.
 func (d *device) Arrows(job compute.Drawing) {
-	defer d.trace("Arrows", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Arrows", job)()
+	}
 	launch(d, kernelDrawArrows, job, tiles(job.In.U.Size(), C.WARPS, 1))
 }
 
 // Blur implements compute.Device.
 func (d *device) Blur(job compute.Blurring) {
-	defer d.trace("Blur", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Blur", job)()
+	}
 	collect(d, kernelFlowProgram, C.STEP_BLUR, job, plain(job.Out))
 }
 
 // Copy implements compute.Device.
 func (d *device) Copy(job compute.Copy) {
-	defer d.trace("Copy", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Copy", job)()
+	}
 	launch(d, kernelCopyPlane, job, tiles(job.Out.Size(), 32*C.COPY_BYTES, C.WARPS))
 }
 
 // EstimateLight implements compute.Device.
 func (d *device) EstimateLight(job compute.LightEstimation) {
-	defer d.trace("EstimateLight", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("EstimateLight", job)()
+	}
 	collect(d, kernelFlowProgram, C.STEP_ESTIMATE_LIGHT, job, oneBlock)
 }
 
 // EstimateNoise implements compute.Device.
 func (d *device) EstimateNoise(job compute.NoiseEstimation) {
-	defer d.trace("EstimateNoise", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("EstimateNoise", job)()
+	}
 	d.estimateNoise(job)
 }
 
 // FilterDCT implements compute.Device.
 func (d *device) FilterDCT(job compute.DCTFilter) {
-	defer d.trace("FilterDCT", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("FilterDCT", job)()
+	}
 	launch(d, kernelFilterDct, job, tiles(job.In.Size(), C.DCT_COLUMNS, C.DCT_ROWS))
 }
 
 // FreezeTV implements compute.Device.
 func (d *device) FreezeTV(job compute.TVLinearization) {
-	defer d.trace("FreezeTV", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("FreezeTV", job)()
+	}
 	launch(d, kernelFreezeTv, job, windows(job.F, C.LINEAR_ROWS, C.RESTRICTION_HALO))
 }
 
 // Halve implements compute.Device.
 func (d *device) Halve(job compute.Halving) {
-	defer d.trace("Halve", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Halve", job)()
+	}
 	collectOrLaunch(d, kernelFlowProgram, C.STEP_HALVE, kernelHalvePlane, job, plain(job.Out))
 }
 
 // JacobiFlow implements compute.Device.
 func (d *device) JacobiFlow(job compute.FlowStep) {
-	defer d.trace("JacobiFlow", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("JacobiFlow", job)()
+	}
 	collect(d, kernelFlowProgram, C.STEP_JACOBI_FLOW, job, plain(job.Out.U))
 }
 
 // MapNoise implements compute.Device.
 func (d *device) MapNoise(job compute.NoiseMap) {
-	defer d.trace("MapNoise", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("MapNoise", job)()
+	}
 	launch(d, kernelMapNoise, job, plain(job.Out))
 }
 
 // MeasureBlocks implements compute.Device.
 func (d *device) MeasureBlocks(job compute.BlockMeasurement) {
-	defer d.trace("MeasureBlocks", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("MeasureBlocks", job)()
+	}
 	launch(d, kernelMeasureBlocks, job, tiles(job.Blocks(), C.MEASURED_BLOCKS, 1))
 }
 
 // Median implements compute.Device.
 func (d *device) Median(job compute.Medians) {
-	defer d.trace("Median", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Median", job)()
+	}
 	collect(d, kernelFlowProgram, C.STEP_MEDIAN, job, plain(job.Out.U))
 }
 
 // Mix implements compute.Device.
 func (d *device) Mix(job compute.Mix) {
-	defer d.trace("Mix", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Mix", job)()
+	}
 	collectOrLaunch(d, kernelFlowProgram, C.STEP_MIX, kernelMixPlanes, job, plain(job.Out[0]))
 }
 
 // MotionTensors implements compute.Device.
 func (d *device) MotionTensors(job compute.Linearization) {
-	defer d.trace("MotionTensors", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("MotionTensors", job)()
+	}
 	collect(d, kernelFlowProgram, C.STEP_MOTION_TENSORS, job, plain(job.From))
 }
 
 // Project implements compute.Device.
 func (d *device) Project(job compute.Projection) {
-	defer d.trace("Project", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Project", job)()
+	}
 	d.project(job)
 }
 
 // Refine implements compute.Device.
 func (d *device) Refine(job compute.Refinement) {
-	defer d.trace("Refine", d.Begin())
-	collect(d, kernelFlowProgram, C.STEP_REFINE, job, windows(job.From, C.FLOW_ROWS, 2*job.Sweeps))
+	if d.tracer != nil {
+		defer d.trace("Refine", job)()
+	}
+	collect(d, kernelFlowProgram, C.STEP_REFINE, job, windows(job.From, refinementRows(job.From), 2*job.Sweeps))
 }
 
 // Relax implements compute.Device.
 func (d *device) Relax(job compute.Relaxation) {
-	defer d.trace("Relax", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Relax", job)()
+	}
 	d.relax(job)
 }
 
 // Resample implements compute.Device.
 func (d *device) Resample(job compute.Resampling) {
-	defer d.trace("Resample", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Resample", job)()
+	}
 	collectOrLaunch(d, kernelFlowProgram, C.STEP_RESAMPLE, kernelResamplePlanes, job, plain(job.Out[0]))
 }
 
 // Restrict implements compute.Device.
 func (d *device) Restrict(job compute.Restriction) {
-	defer d.trace("Restrict", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Restrict", job)()
+	}
 	collect(d, kernelLinearProgram, C.STEP_RESTRICT, job, windows(job.Mass, C.LINEAR_ROWS, C.RESTRICTION_HALO))
 }
 
 // RestrictTV implements compute.Device.
 func (d *device) RestrictTV(job compute.TVLinearization) {
-	defer d.trace("RestrictTV", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("RestrictTV", job)()
+	}
 	collect(d, kernelLinearProgram, C.STEP_RESTRICT_TV, job, windows(job.F, C.LINEAR_ROWS, C.RESTRICTION_HALO))
 }
 
 // Search implements compute.Device.
 func (d *device) Search(job compute.Searching) {
-	defer d.trace("Search", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Search", job)()
+	}
 	collect(d, kernelFlowProgram, C.STEP_SEARCH, job, tiles(job.Cells(), C.WARPS, 1))
 }
 
 // Shrink implements compute.Device.
 func (d *device) Shrink(job compute.Shrinking) {
-	defer d.trace("Shrink", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Shrink", job)()
+	}
 	d.shrink(job)
 }
 
 // SmoothTV implements compute.Device.
 func (d *device) SmoothTV(job compute.TVSmoothing) {
-	defer d.trace("SmoothTV", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("SmoothTV", job)()
+	}
 	launch(d, kernelSmoothTv, job, windows(job.F, C.TV_ROWS, 2*job.Sweeps))
 }
 
 // Warp implements compute.Device.
 func (d *device) Warp(job compute.Warping) {
-	defer d.trace("Warp", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Warp", job)()
+	}
 	collect(d, kernelFlowProgram, C.STEP_WARP, job, plain(job.Out))
 }
 
 // Wheel implements compute.Device.
 func (d *device) Wheel(job compute.Coloring) {
-	defer d.trace("Wheel", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Wheel", job)()
+	}
 	launch(d, kernelColorWheel, job, plain(job.In.U))
 }

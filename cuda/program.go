@@ -68,9 +68,11 @@ func (d *device) launchProgram() {
 		steps[i].job += C.uint32_t(jobsAt / 4)
 	}
 	d.send(p.addr, jobsAt+len(jobs), func(pinned []byte) {
-		*(*C.ProgramHead)(unsafe.Pointer(&pinned[0])) = C.ProgramHead{steps: C.uint32_t(len(steps))}
+		*(*C.ProgramHead)(unsafe.Pointer(&pinned[0])) = C.ProgramHead{steps: C.uint32_t(len(steps)), tiles: C.uint32_t(tiles)}
 		copy(pinned[C.sizeof_ProgramHead:], compute.AsBytes(steps))
 		copy(pinned[jobsAt:], jobs)
 	})
-	launch(d, p.kernel, C.Program{head: C.uintptr_t(p.addr)}, compute.Size{Width: tiles, Height: 1})
+	const resident = 4 // blocks on a multiprocessor, at most; one that finds no ticket left ends at once
+	blocks := min(tiles, resident*d.gpu.Multiprocessors)
+	launch(d, p.kernel, C.Program{head: C.uintptr_t(p.addr)}, compute.Size{Width: blocks, Height: 1})
 }

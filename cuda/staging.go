@@ -121,8 +121,8 @@ func (d *device) Download(dst []byte, src compute.Addr) {
 	})
 }
 
-func (d *device) UploadFrame(dst, src *compute.Frame) {
-	for plane := range src.Format.Planes() {
+func (d *device) UploadFrame(dst, src *compute.Frame, planes int) {
+	for plane := range planes {
 		to, from := dst.Bytes(plane), src.Bytes(plane)
 		d.send(to.Addr, extent(to), func(pinned []byte) {
 			copyRows(pinned, to.Stride, onHost(from), from.Stride, from.Width, from.Height)

@@ -26,7 +26,7 @@ type Counters struct {
 	Peer, Local       Traffic // between devices, and within one
 	UnpinnedCopies    int     // asynchronous, from or to pageable memory
 	SynchronousCopies int
-	BlockingWaits     int // for an event with CU_EVENT_BLOCKING_SYNC
+	BlockingWaits     int // for an event that is polled, or has CU_EVENT_BLOCKING_SYNC
 	SpinningWaits     int // for a stream, a context or any other event
 	Live              Live
 	Abandoned         int // resources that were never released, and ended with their context

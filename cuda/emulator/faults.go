@@ -1,6 +1,8 @@
 package emulator
 
 import (
+	"cmp"
+	"runtime"
 	"strconv"
 	"testing"
 )
@@ -60,4 +62,24 @@ func checkName(t testing.TB, name string) {
 func inject(t testing.TB, name string, code, after, once int) {
 	call("emulator_fail", name, code, after, once)
 	t.Cleanup(func() { call("emulator_fail", name, 0, 0, 0) })
+}
+
+// Delay zeroes device memory, and leaves the work that restores it pending on the context's default stream.
+func Delay(t testing.TB, context, addr uintptr, bytes int) {
+	t.Helper()
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var kept, popped uintptr
+	if cmp.Or(call("cuCtxPushCurrent", context), call("cuMemAlloc", &kept, bytes), call("cuMemcpyDtoDAsync", kept, addr, bytes, 0),
+		call("cuMemsetD8Async", addr, 0, bytes, 0), call("cuStreamSynchronize", 0), call("cuMemcpyDtoDAsync", addr, kept, bytes, 0),
+		call("cuCtxPopCurrent", &popped)) != 0 {
+		t.Error("the emulator refused a call")
+	}
+	t.Cleanup(func() {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		call("cuCtxPushCurrent", context)
+		call("cuMemFree", kept)
+		call("cuCtxPopCurrent", &popped)
+	})
 }

@@ -25,6 +25,7 @@ static int invoke(void *function, const uintptr_t *a) {
 import "C"
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -37,8 +38,14 @@ import (
 // Folder returns the folder with the libraries, for a subprocess's LD_LIBRARY_PATH.
 func Folder() string { return folder }
 
+// folderVariable passes the folder on to subprocesses.
+const folderVariable = "MGVISION_EMULATOR_FOLDER"
+
 // Tests start in their package's folder, and may leave it later.
 var folder = func() string {
+	if inherited := os.Getenv(folderVariable); inherited != "" {
+		return inherited
+	}
 	start, _ := os.Getwd() // without it, Load names a relative path
 	for root := start; root != filepath.Dir(root); root = filepath.Dir(root) {
 		if _, err := os.Stat(filepath.Join(root, "go.mod")); err == nil {
@@ -52,7 +59,7 @@ var folder = func() string {
 // before anything looks for a driver.
 func Load() error {
 	_, err := driver()
-	return err
+	return errors.Join(err, os.Setenv(folderVariable, folder))
 }
 
 var driver = sync.OnceValues(func() (unsafe.Pointer, error) {

@@ -8,9 +8,9 @@
 #define __shared__ __attribute__((shared))
 
 // A kernel takes one job by value, and runs in blocks of exactly that many threads along x. Its
-// registers leave room for two blocks on a multiprocessor.
+// registers leave room for RESIDENT<Job> blocks on a multiprocessor.
 #define KERNEL(name, Job, threads)                                                                           \
-  extern "C" __attribute__((global, launch_bounds(threads, 2))) void name(const Job job)
+  extern "C" __attribute__((global, launch_bounds(threads, RESIDENT<Job>))) void name(const Job job)
 
 #define INTRINSIC static inline __attribute__((device, always_inline))
 

@@ -8,18 +8,24 @@
 #include "formula/search.h"
 
 // The last two windows hold the pictures' mean and difference, and then the conductances.
+template <int ROWS> struct RefinementWindows {
+  Window<ROWS> u, v, first, second;
+};
+
 struct FlowWindows {
-  Window<FLOW_ROWS> u, v, first, second;
+  union {
+    RefinementWindows<FLOW_ROWS> large;
+    RefinementWindows<SMALL_FLOW_ROWS> small;
+  };
 };
 
 // The warp, the equations and all sweeps on one tile. The equations stay in registers.
-// @step Refine: windows(job.From, C.FLOW_ROWS, 2*job.Sweeps)
-FORMULA void refine_tile(const Refinement &job, Tile tile, FlowWindows &w) {
+template <int ROWS> FORMULA void refine_tile(const Refinement &job, Tile tile, RefinementWindows<ROWS> &w) {
   const Pair &pair = job.pair;
-  View<FLOW_ROWS> view(tile, 2 * job.sweeps);
+  View<ROWS> view(tile, 2 * job.sweeps);
   int width = pair.from.width, height = pair.from.height;
   Light light = pair_light(&pair);
-  NO_UNROLL for (int i = thread_index(); i < FLOW_ROWS * WINDOW_COLUMNS; i += THREADS) {
+  NO_UNROLL for (int i = thread_index(); i < ROWS * WINDOW_COLUMNS; i += THREADS) {
     int x = i % WINDOW_COLUMNS, y = i / WINDOW_COLUMNS;
     int px = clamp_int(view.left + x, 0, width - 1), py = clamp_int(view.top + y, 0, height - 1);
     float u = float_at(pair.flow.u, px, py), v = float_at(pair.flow.v, px, py),
@@ -83,6 +89,14 @@ FORMULA void refine_tile(const Refinement &job, Tile tile, FlowWindows &w) {
       float_at(job.out.v, view.left + x, view.top + y) = bounded_vector(w.v.at(x, y));
     }
   });
+}
+
+// @step Refine: windows(job.From, refinementRows(job.From), 2*job.Sweeps)
+FORMULA void refine_step(const Refinement &job, Tile tile, FlowWindows &w) {
+  if (job.pair.from.width * job.pair.from.height <= COARSE_SAMPLES)
+    refine_tile(job, tile, w.small);
+  else
+    refine_tile(job, tile, w.large);
 }
 
 // A warp a cell. A lane copies the very samples that it may then change.

@@ -7,13 +7,15 @@ enum {
   THREADS = 256, // in most blocks
   WARPS = THREADS / 32,
 
-  COPY_BYTES = 16,        // a thread copies, in a tile of 32 × WARPS threads
-  PLAIN_SIDE = 32,        // of the tiles of kernels that need no neighbors
-  MEASURED_BLOCKS = 16,   // 8×8 blocks that a block of eight times as many threads measures
-  WINDOW_COLUMNS = 64,    // of a tile with its halo
-  TV_ROWS = 64,           // the same, for SmoothTV
-  LINEAR_ROWS = 48,       // and for the kernels that hold three windows
-  FLOW_ROWS = 40,         // and for Refine, which holds four
+  COPY_BYTES = 16,      // a thread copies, in a tile of 32 × WARPS threads
+  PLAIN_SIDE = 32,      // of the tiles of kernels that need no neighbors
+  MEASURED_BLOCKS = 16, // 8×8 blocks that a block of eight times as many threads measures
+  WINDOW_COLUMNS = 64,  // of a tile with its halo
+  TV_ROWS = 48,         // the same, for SmoothTV
+  LINEAR_ROWS = 48,     // and for the kernels that hold three windows
+  FLOW_ROWS = 40,       // and for Refine, which holds four
+  SMALL_FLOW_ROWS = 24, // for Refine up to COARSE_SAMPLES, where the tiles are too few to fill a card
+  COARSE_SAMPLES = 256 * 144,
   PROJECTED_RUN = 8192,   // samples of one row that a warp multiplies
   ACCUMULATION_SIDE = 48, // of its tiles, without their halo
   DCT_COLUMNS = 124,      // of a tile of FilterDCT
@@ -34,7 +36,7 @@ enum { MAX_STEPS = THREADS, MAX_JOB_WORDS = THREADS };
 // The start of a program in device memory. Its steps follow, and then their jobs.
 typedef struct {
   uint32_t started, finished; // tiles
-  uint32_t steps, unused;
+  uint32_t steps, tiles;
 } ProgramHead;
 
 typedef struct {

@@ -18,7 +18,7 @@ KERNEL(flow_program, Program, THREADS) {
   run_program(job, [](int kind, const void *step, Tile tile) __attribute__((always_inline)) {
     switch (kind) {
     case STEP_REFINE:
-      return refine_tile(*(const Refinement *)step, tile, windows);
+      return refine_step(*(const Refinement *)step, tile, windows);
     case STEP_SEARCH:
       return search_tile(*(const Searching *)step, tile, windows);
     case STEP_BLUR:

@@ -7,6 +7,8 @@
 #define UNROLL _Pragma("GCC unroll 64")
 #define NO_UNROLL _Pragma("GCC unroll 1")
 
+template <class Job> constexpr int RESIDENT = 2; // see KERNEL
+
 typedef float real;
 typedef uint16_t u16;
 typedef uint32_t u32;

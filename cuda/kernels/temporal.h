@@ -37,28 +37,36 @@ FORMULA float block_sum(float value) {
   return value + shuffle_xor(value, 2);
 }
 
+FORMULA void load_cell(Cell f, const Plane &in, int left, int top) {
+  with_encoding(
+      in, [&](const Plane &plane) __attribute__((always_inline)) {
+        each_in_cell([&](int x, int y) __attribute__((always_inline)) {
+          f[y][x] = load_sample(&plane, clamp_int(left + x, 0, plane.width - 1),
+                                clamp_int(top + y, 0, plane.height - 1));
+        });
+      });
+}
+
 // Gives the frame's cell, and its difference from the history. It returns 1 if that was moved, and else 0.
 FORMULA float compare_cell(Cell f, Cell difference, const Accumulation &job, int left, int top, float u,
                            float v) {
   float moving = is_moving(&job, u, v), moved = 0, unmoved = 0;
   if (moving)
     move_cell(difference, job.mean, left, top, u, v);
-  Cell in_place;
-  with_encoding(
-      job.f, [&](const Plane &plane) __attribute__((always_inline)) {
-        each_in_cell([&](int x, int y) __attribute__((always_inline)) {
-          f[y][x] = load_sample(&plane, clamp_int(left + x, 0, plane.width - 1),
-                                clamp_int(top + y, 0, plane.height - 1));
-        });
-      });
+  load_cell(f, job.f, left, top);
+  auto in_place = [&](int x, int y) __attribute__((always_inline)) {
+    return f[y][x] - job.offset - job.gain * nearest_float(&job.mean, left + x, top + y);
+  };
   each_in_cell([&](int x, int y) {
-    in_place[y][x] = f[y][x] - job.offset - job.gain * nearest_float(&job.mean, left + x, top + y);
-    difference[y][x] = moving ? f[y][x] - job.offset - job.gain * difference[y][x] : 0;
-    moved += square(difference[y][x]), unmoved += square(in_place[y][x]);
+    float still = in_place(x, y);
+    difference[y][x] = moving ? f[y][x] - job.offset - job.gain * difference[y][x] : still;
+    moved += moving * square(difference[y][x]), unmoved += square(still);
   });
-  moving *= follows_motion(block_sum(moved), block_sum(unmoved), u, v);
-  if (!moving)
-    each_in_cell([&](int x, int y) { difference[y][x] = in_place[y][x]; });
+  // Reading the history again is rare, and spares a cell of registers.
+  if (!follows_motion(block_sum(moved), block_sum(unmoved), u, v) && moving) {
+    moving = 0;
+    each_in_cell([&](int x, int y) { difference[y][x] = in_place(x, y); });
+  }
   return moving;
 }
 
@@ -77,6 +85,8 @@ FORMULA void join_cell(Cell f, Cell difference, float share, const Accumulation 
           0.25f * (f[y - 1][x - 1] + f[y - 1][x] + f[y][x - 1] + f[y][x]);
   });
 }
+
+template <> constexpr int RESIDENT<Accumulation> = 3;
 
 // A tile has a halo of one block. Its cells' differences wait in shared memory for their neighbors.
 // @op Accumulate: tiles(job.F.Size(), C.ACCUMULATION_SIDE, C.ACCUMULATION_SIDE)
@@ -119,6 +129,7 @@ KERNEL(accumulate, Accumulation, THREADS) {
   float frames =
       frames_at(&job.count, x + round_int(moving * u / CELL_SIDE), y + round_int(moving * v / CELL_SIDE));
   frames = kept_frames(&job, frames, motion_penalty(&job, moving, strain), own.square, around);
+  load_cell(f, job.f, left, top); // again, so that its registers were free meanwhile
   join_cell(f, difference, history_share(frames), job, left, top);
   float_at(job.out_count, x, y) = frames = joined_frames(frames, own.square);
   float_at(job.out_variance, x, y) =

@@ -21,6 +21,8 @@ FORMULA float sample_mass(const TV &tv, TVScale scale, int x, int y) {
          rsqrt_fast(cell_variance(&tv.variance, x, y));
 }
 
+template <> constexpr int RESIDENT<TVSmoothing> = 3;
+
 // All sweeps on one tile, from codes to codes. u and the diffusivities stay in shared memory, and f and
 // the masses in registers. A sweep carries values two samples far.
 // @op SmoothTV: windows(job.F, C.TV_ROWS, 2*job.Sweeps)

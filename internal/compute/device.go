@@ -1,6 +1,9 @@
 package compute
 
-import "unsafe"
+import (
+	"time"
+	"unsafe"
+)
 
 //go:generate go run ./generate
 
@@ -28,6 +31,9 @@ type Device interface {
 	TemporalOps
 	DCTOps
 }
+
+// Tracer hears of each operation of a device that is traced, which then finishes one before it starts the next.
+type Tracer func(operation string, job any, took time.Duration)
 
 // Memory manages a device's memory.
 type Memory interface {

@@ -54,7 +54,11 @@ API cuEventSynchronize(Handle handle) {
 }
 
 API cuEventQuery(Handle event) {
-  return call(__func__, [&] { find<Event>(event)->mark.query(); });
+  return call(__func__, [&] {
+    const Mark &mark = find<Event>(event)->mark;
+    counters.blocking_waits += !mark.reached() && mark.stream->queried < mark.count;
+    mark.query();
+  });
 }
 
 API cuEventElapsedTime(float *milliseconds, Handle start_handle, Handle end_handle) {

@@ -23,6 +23,10 @@ struct Job {
   alignas(64) uint64_t words[MAX_JOB / 8];
 };
 
+struct Link : Resource {
+  std::string ptx;
+};
+
 long live_functions;
 
 std::map<std::string, Kernel> &kernels() {
@@ -85,6 +89,35 @@ API cuModuleLoadData(Handle *module, const char *ptx) {
 
 API cuModuleLoadDataEx(Handle *module, const char *ptx, unsigned, int *, void **) {
   return call(__func__, [&] { load(module, ptx); });
+}
+
+// Linking gives the PTX back as it is.
+API cuLinkCreate_v2(unsigned, int *, void **, Handle *link) {
+  return call(__func__, [&] { output(link) = add_resource(create<Link>(), counters.live.modules); });
+}
+
+API cuLinkAddData_v2(Handle link, int type, const char *data, size_t size, const char *, unsigned, int *,
+                     void **) {
+  return call(__func__, [&] {
+    const int ptx = 1;
+    require(type == ptx && data && size && data[size - 1] == 0, INVALID_VALUE);
+    require(strstr(data, ".version"), INVALID_PTX);
+    find<Link>(link)->ptx.assign(data, size);
+  });
+}
+
+API cuLinkComplete(Handle link, void **binary, size_t *size) {
+  return call(__func__, [&] {
+    std::string &ptx = find<Link>(link)->ptx;
+    output(binary) = ptx.data(), output(size) = ptx.size();
+  });
+}
+
+API cuLinkDestroy(Handle link) {
+  return call(__func__, [&] {
+    find<Link>(link);
+    remove_resource(link);
+  });
 }
 
 API cuModuleUnload(Handle handle) {

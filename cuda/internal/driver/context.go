@@ -2,6 +2,7 @@
 
 package driver
 
+// #include <stdlib.h>
 // #include "driver.h"
 import "C"
 
@@ -97,11 +98,29 @@ type Module uintptr
 // Function is one kernel of a module.
 type Function uintptr
 
-// Load compiles PTX for the context's GPU.
-func (c Context) Load(ptx string) (Module, error) {
+// Compile turns PTX into the machine code of the context's GPU, which may take seconds.
+func (c Context) Compile(ptx string) (binary string, err error) {
+	text := C.CString(ptx)
+	defer C.free(unsafe.Pointer(text))
+	err = c.do("compiling the kernels", func() error {
+		var link C.uintptr_t
+		var code unsafe.Pointer
+		var size C.size_t
+		err := check(C.compile(text, C.size_t(len(ptx)), &link, &code, &size))
+		if err == nil {
+			binary = C.GoStringN((*C.char)(code), C.int(size))
+		}
+		C.end_link(link)
+		return err
+	})
+	return binary, err
+}
+
+// Load loads what Compile has made, in any context on such a GPU.
+func (c Context) Load(binary string) (Module, error) {
 	var module cu.Module
 	err := c.do("cuModuleLoadData", func() (err error) {
-		module, err = cu.LoadData(ptx)
+		module, err = cu.LoadData(binary)
 		return err
 	})
 	return handle[Module](module), err

@@ -75,9 +75,10 @@ func named(call string, err error) error {
 
 // Card describes a GPU.
 type Card struct {
-	ID     int
-	Name   string
-	Memory int64
+	ID              int
+	Name            string
+	Memory          int64
+	Multiprocessors int
 }
 
 // Cards returns the machine's GPUs, of which there is at least one unless it fails.
@@ -101,6 +102,9 @@ func Cards() ([]Card, error) {
 		}
 		if card.Memory, err = cu.Device(id).TotalMem(); err != nil {
 			return nil, named("cuDeviceTotalMem", err)
+		}
+		if card.Multiprocessors, err = cu.Device(id).Attribute(cu.MultiprocessorCount); err != nil {
+			return nil, named("cuDeviceGetAttribute", err)
 		}
 	}
 	return cards, nil

@@ -10,19 +10,29 @@ package driver
 import "C"
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
 	"unsafe"
 
 	"gorgonia.org/cu"
 )
 
+// Deadline is how long a wait may take. The slowest frame takes a few seconds on a small card that is shared.
+var Deadline = 30 * time.Second
+
+// ErrHung is the error of a wait that has passed the Deadline.
+var ErrHung = errors.New("the GPU has stopped answering; see nvidia-smi, and restart the program")
+
 // Stream is a queue of work in a context. Only Wait waits for it.
 type Stream struct {
 	Context
-	stream cu.Stream
-	done   cu.Event
+	stream       cu.Stream
+	done, others cu.Event
 }
 
-// NewStream returns a stream that never waits for the context's default one.
+// NewStream returns a stream that never waits for the context's default one, unless it is told to.
 func (c Context) NewStream() (*Stream, error) {
 	s := &Stream{Context: c}
 	err := c.do("cuStreamCreate", func() (err error) {
@@ -32,34 +42,89 @@ func (c Context) NewStream() (*Stream, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Any other wait spins in the contexts that GStreamer makes, which would cost a core a stream.
-	err = c.do("cuEventCreate", func() (err error) {
-		s.done, err = cu.MakeEvent(C.CU_EVENT_BLOCKING_SYNC | C.CU_EVENT_DISABLE_TIMING)
-		return err
-	})
-	if err != nil {
+	if err := c.makeEvents(C.CU_EVENT_DISABLE_TIMING, &s.done, &s.others); err != nil {
 		c.undo(s.stream.Destroy)
 		return nil, err
 	}
 	return s, nil
 }
 
+// makeEvents makes both, or neither.
+func (c Context) makeEvents(flags cu.EventFlags, first, second *cu.Event) error {
+	return c.do("cuEventCreate", func() (err error) {
+		if *first, err = cu.MakeEvent(flags); err != nil {
+			return err
+		}
+		if *second, err = cu.MakeEvent(flags); err != nil {
+			_ = cu.DestroyEvent(first) // the first error tells more
+		}
+		return err
+	})
+}
+
+func (c Context) destroyEvents(events ...*cu.Event) {
+	for _, event := range events {
+		c.undo(func() error { return cu.DestroyEvent(event) })
+	}
+}
+
 // Close destroys the stream.
 func (s *Stream) Close() {
-	s.undo(func() error { return cu.DestroyEvent(&s.done) })
+	s.destroyEvents(&s.done, &s.others)
 	s.undo(s.stream.Destroy)
 }
 
-// Wait sleeps until the queued work is done.
+func (s *Stream) record(event *cu.Event, on cu.Stream) error {
+	return s.do("cuEventRecord", func() error { return event.Record(on) })
+}
+
+// Wait returns when the queued work is done. It polls and sleeps, because the driver's own waits have no
+// deadline, and may spin in a context that was not made to sleep, as GStreamer's are not.
 func (s *Stream) Wait() error {
-	if err := s.do("cuEventRecord", func() error { return s.done.Record(s.stream) }); err != nil {
+	if err := s.record(&s.done, s.stream); err != nil {
 		return err
 	}
-	return s.do("cuEventSynchronize", s.done.Synchronize)
+	return s.poll("cuEventQuery", s.done)
 }
 
 // Drain waits for whatever still runs after a failure, by other calls than Wait's.
-func (s *Stream) Drain() { s.undo(s.stream.Synchronize) }
+func (s *Stream) Drain() error { return s.poll("cuStreamQuery", cu.Event{}) }
+
+func (s *Stream) poll(name string, event cu.Event) error {
+	return s.do(name, func() error {
+		result := C.poll_until(handle[C.uintptr_t](event), handle[C.uintptr_t](s.stream), C.int64_t(Deadline))
+		if result == C.CUDA_ERROR_NOT_READY {
+			return fmt.Errorf("no end after %v: %w", Deadline, ErrHung)
+		}
+		return check(result)
+	})
+}
+
+// FollowDefault makes later work wait for what is now queued on the context's default stream.
+func (s *Stream) FollowDefault() error {
+	if err := s.record(&s.others, cu.Stream{}); err != nil {
+		return err
+	}
+	return s.do("cuStreamWaitEvent", func() error { return s.stream.Wait(s.others, 0) })
+}
+
+// Time queues some work and waits for it. It returns the time that the GPU took, by its own clock.
+func (s *Stream) Time(queue func() error) (time.Duration, error) {
+	var start, end cu.Event
+	if err := s.makeEvents(C.CU_EVENT_DEFAULT, &start, &end); err != nil {
+		return 0, err
+	}
+	defer s.destroyEvents(&start, &end)
+	if err := cmp.Or(s.record(&start, s.stream), queue(), s.record(&end, s.stream), s.poll("cuEventQuery", end)); err != nil {
+		return 0, err
+	}
+	var milliseconds float64
+	err := s.do("cuEventElapsedTime", func() (err error) {
+		milliseconds, err = start.Elapsed(end)
+		return err
+	})
+	return time.Duration(milliseconds * 1e6), err
+}
 
 // Zero queues the clearing of device memory.
 func (s *Stream) Zero(addr uintptr, size int) error {
@@ -89,7 +154,7 @@ func (s *Stream) Launch(f Function, columns, rows, threads int, job unsafe.Point
 
 // Pull queues a copy from another stream's context, to follow what is queued there.
 func (s *Stream) Pull(dst uintptr, from *Stream, src uintptr, size int) error {
-	if err := from.do("cuEventRecord", func() error { return from.done.Record(from.stream) }); err != nil {
+	if err := from.record(&from.done, from.stream); err != nil {
 		return err
 	}
 	if err := s.do("cuStreamWaitEvent", func() error { return s.stream.Wait(from.done, 0) }); err != nil {

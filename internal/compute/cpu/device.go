@@ -31,7 +31,7 @@ import (
 // Device is a compute.Device. Its operations are finished when they return.
 type Device struct {
 	memory
-	compute.Tracing
+	tracer  compute.Tracer
 	kernels *C.Kernels
 	threads int
 	batch   *batch

@@ -28,4 +28,11 @@ func (d *Device) project(job compute.Projection) {
 	run(d, d.kernels.project_tile, job, tiling{groups, compute.Size{Width: 1, Height: compute.CeilDiv(16*tileSamples, job.Length)}})
 }
 
-func (d *Device) trace(operation string, began time.Time) { d.End(operation, began) }
+// SetTracer has the device report each operation; nil ends that.
+func (d *Device) SetTracer(tracer compute.Tracer) { d.tracer = tracer }
+
+// trace begins a traced operation, and returns what ends it.
+func (d *Device) trace(operation string, job any) (end func()) {
+	began := time.Now()
+	return func() { d.tracer(operation, job, time.Since(began)) }
+}

@@ -6,156 +6,208 @@ import "github.com/mgvision/mgvision/internal/compute"
 
 // Accumulate implements compute.Device.
 func (d *Device) Accumulate(job compute.Accumulation) {
-	defer d.trace("Accumulate", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Accumulate", job)()
+	}
 	run(d, d.kernels.accumulate_tile, job, d.blockStrips(job.F.Size(), compute.MotionBlock))
 }
 
 // Arrows implements compute.Device.
 func (d *Device) Arrows(job compute.Drawing) {
-	defer d.trace("Arrows", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Arrows", job)()
+	}
 	run(d, d.kernels.arrows_tile, job, d.bands(job.In.U.Size(), job.Cell*job.Cell))
 }
 
 // Blur implements compute.Device.
 func (d *Device) Blur(job compute.Blurring) {
-	defer d.trace("Blur", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Blur", job)()
+	}
 	run(d, d.kernels.blur_tile, job, d.bands(job.Out.Size(), 4))
 }
 
 // Copy implements compute.Device.
 func (d *Device) Copy(job compute.Copy) {
-	defer d.trace("Copy", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Copy", job)()
+	}
 	run(d, d.kernels.copy_tile, job, d.bands(job.Out.Size(), 1))
 }
 
 // EstimateLight implements compute.Device.
 func (d *Device) EstimateLight(job compute.LightEstimation) {
-	defer d.trace("EstimateLight", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("EstimateLight", job)()
+	}
 	run(d, d.kernels.estimate_light_tile, job, once)
 }
 
 // EstimateNoise implements compute.Device.
 func (d *Device) EstimateNoise(job compute.NoiseEstimation) {
-	defer d.trace("EstimateNoise", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("EstimateNoise", job)()
+	}
 	d.estimateNoise(job)
 }
 
 // FilterDCT implements compute.Device.
 func (d *Device) FilterDCT(job compute.DCTFilter) {
-	defer d.trace("FilterDCT", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("FilterDCT", job)()
+	}
 	run(d, d.kernels.filter_dct_tile, job, d.blockStrips(job.In.Size(), compute.CellSide))
 }
 
 // FreezeTV implements compute.Device.
 func (d *Device) FreezeTV(job compute.TVLinearization) {
-	defer d.trace("FreezeTV", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("FreezeTV", job)()
+	}
 	run(d, d.kernels.freeze_tv_tile, job, d.strips(job.F.Size(), 1))
 }
 
 // Halve implements compute.Device.
 func (d *Device) Halve(job compute.Halving) {
-	defer d.trace("Halve", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Halve", job)()
+	}
 	run(d, d.kernels.halve_tile, job, d.bands(job.Out.Size(), 4))
 }
 
 // JacobiFlow implements compute.Device.
 func (d *Device) JacobiFlow(job compute.FlowStep) {
-	defer d.trace("JacobiFlow", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("JacobiFlow", job)()
+	}
 	run(d, d.kernels.jacobi_flow_tile, job, d.bands(job.Out.U.Size(), 16))
 }
 
 // MapNoise implements compute.Device.
 func (d *Device) MapNoise(job compute.NoiseMap) {
-	defer d.trace("MapNoise", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("MapNoise", job)()
+	}
 	run(d, d.kernels.map_noise_tile, job, d.bands(job.Out.Size(), 8))
 }
 
 // MeasureBlocks implements compute.Device.
 func (d *Device) MeasureBlocks(job compute.BlockMeasurement) {
-	defer d.trace("MeasureBlocks", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("MeasureBlocks", job)()
+	}
 	run(d, d.kernels.measure_blocks_tile, job, d.bands(job.Blocks(), 512))
 }
 
 // Median implements compute.Device.
 func (d *Device) Median(job compute.Medians) {
-	defer d.trace("Median", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Median", job)()
+	}
 	run(d, d.kernels.median_tile, job, d.bands(job.Out.U.Size(), 4))
 }
 
 // Mix implements compute.Device.
 func (d *Device) Mix(job compute.Mix) {
-	defer d.trace("Mix", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Mix", job)()
+	}
 	run(d, d.kernels.mix_tile, job, d.bands(job.Out[0].Size(), 4))
 }
 
 // MotionTensors implements compute.Device.
 func (d *Device) MotionTensors(job compute.Linearization) {
-	defer d.trace("MotionTensors", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("MotionTensors", job)()
+	}
 	run(d, d.kernels.motion_tensors_tile, job, d.bands(job.From.Size(), 16))
 }
 
 // Project implements compute.Device.
 func (d *Device) Project(job compute.Projection) {
-	defer d.trace("Project", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Project", job)()
+	}
 	d.project(job)
 }
 
 // Refine implements compute.Device.
 func (d *Device) Refine(job compute.Refinement) {
-	defer d.trace("Refine", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Refine", job)()
+	}
 	run(d, d.kernels.refine_tile, job, d.strips(job.From.Size(), 2*job.Sweeps))
 }
 
 // Relax implements compute.Device.
 func (d *Device) Relax(job compute.Relaxation) {
-	defer d.trace("Relax", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Relax", job)()
+	}
 	d.relax(job)
 }
 
 // Resample implements compute.Device.
 func (d *Device) Resample(job compute.Resampling) {
-	defer d.trace("Resample", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Resample", job)()
+	}
 	run(d, d.kernels.resample_tile, job, d.strips(job.Out[0].Size(), 1))
 }
 
 // Restrict implements compute.Device.
 func (d *Device) Restrict(job compute.Restriction) {
-	defer d.trace("Restrict", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Restrict", job)()
+	}
 	run(d, d.kernels.restrict_tile, job, d.strips(job.Mass.Size(), 1))
 }
 
 // RestrictTV implements compute.Device.
 func (d *Device) RestrictTV(job compute.TVLinearization) {
-	defer d.trace("RestrictTV", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("RestrictTV", job)()
+	}
 	run(d, d.kernels.restrict_tv_tile, job, d.strips(job.F.Size(), 1))
 }
 
 // Search implements compute.Device.
 func (d *Device) Search(job compute.Searching) {
-	defer d.trace("Search", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Search", job)()
+	}
 	run(d, d.kernels.search_tile, job, d.bands(job.Cells(), 512))
 }
 
 // Shrink implements compute.Device.
 func (d *Device) Shrink(job compute.Shrinking) {
-	defer d.trace("Shrink", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Shrink", job)()
+	}
 	run(d, d.kernels.shrink_tile, job, d.bands(job.Out.Size(), 1+int(job.Width*job.Height)/job.Out.Size().Area()))
 }
 
 // SmoothTV implements compute.Device.
 func (d *Device) SmoothTV(job compute.TVSmoothing) {
-	defer d.trace("SmoothTV", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("SmoothTV", job)()
+	}
 	run(d, d.kernels.smooth_tv_tile, job, d.strips(job.F.Size(), 2*job.Sweeps))
 }
 
 // Warp implements compute.Device.
 func (d *Device) Warp(job compute.Warping) {
-	defer d.trace("Warp", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Warp", job)()
+	}
 	run(d, d.kernels.warp_tile, job, d.bands(job.Out.Size(), 4))
 }
 
 // Wheel implements compute.Device.
 func (d *Device) Wheel(job compute.Coloring) {
-	defer d.trace("Wheel", d.Begin())
+	if d.tracer != nil {
+		defer d.trace("Wheel", job)()
+	}
 	run(d, d.kernels.wheel_tile, job, d.bands(job.In.U.Size(), 8))
 }

@@ -53,7 +53,7 @@ func TestTheQuickCasesRunEveryOperation(t *testing.T) {
 		t.Fatal(err)
 	}
 	ran := map[string]bool{}
-	device.SetTracer(func(operation string, _ time.Duration) { ran[operation] = true })
+	device.SetTracer(func(operation string, _ any, _ time.Duration) { ran[operation] = true })
 	for _, c := range parity.Cases() {
 		if !c.Quick {
 			continue

@@ -98,5 +98,5 @@ func writeMethod(line func(string, ...any), receiver string, op operation, body 
 		body = fmt.Sprintf("d.%s(job)", unexported(op.name))
 	}
 	line("\n// %s implements compute.Device.", op.name)
-	line("func (d *%s) %s(job compute.%s) {\ndefer d.trace(%q, d.Begin())\n%s\n}", receiver, op.name, op.job.Obj().Name(), op.name, body)
+	line("func (d *%s) %s(job compute.%s) {\nif d.tracer != nil {\ndefer d.trace(%q, job)()\n}\n%s\n}", receiver, op.name, op.job.Obj().Name(), op.name, body)
 }

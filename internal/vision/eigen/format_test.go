@@ -26,7 +26,8 @@ func TestVersion1Opens(t *testing.T) {
 	for _, l := range studio() {
 		last := len(l.pictures) - 1
 		got := match(r, m, r.Gray("GRAY8", l.pictures[last]), compute.Colorimetry{})
-		if got.Label != l.name || got.Error > 1e-3 || l.name == "pan" && (got.View != "view 4" || len(got.Coefficients) != 2) {
+		stored := strings.Replace(l.name, "gray", "grey", 1)
+		if got.Label != stored || got.Error > 1e-3 || l.name == "pan" && (got.View != "view 4" || len(got.Coefficients) != 2) {
 			t.Errorf("%s: got %+v", l.name, got)
 		}
 	}

@@ -146,6 +146,9 @@ func (m *Model) Release() {
 	}
 }
 
+// Bytes returns the size of the model's file.
+func (m *Model) Bytes() int { return len(m.image) }
+
 // WriteTo writes the model's file.
 func (m *Model) WriteTo(w io.Writer) (int64, error) {
 	n, err := w.Write(m.image)
