@@ -62,9 +62,9 @@ func TestEveryGPUHasItsWorkBeforeTheFirstWait(t *testing.T) {
 	h.Push(frame)
 	usual := emulator.Read()
 	// A failed device launches nothing more, and the first wait for any of them fails.
-	emulator.Fail(t, "cuEventSynchronize", emulator.LaunchFailed, 0)
+	emulator.Fail(t, "cuEventQuery", emulator.LaunchFailed, 0)
 	_, err := h.TryPush(frame)
-	wantError(t, err, "CUDA device 1", "cuEventSynchronize")
+	wantError(t, err, "CUDA device 1", "cuEventQuery")
 	if after := emulator.Read(); after.Launches-usual.Launches != usual.Launches-before.Launches {
 		t.Errorf("%d launches came before the wait, of %d", after.Launches-usual.Launches, usual.Launches-before.Launches)
 	}

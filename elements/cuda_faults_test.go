@@ -66,11 +66,22 @@ func eachFault(t *testing.T, backend string, test func(*testing.T, subject, faul
 	})
 }
 
+// struck returns a chain that has had its good frames, and then the fault.
+func struck(t *testing.T, chain string, f fault, frames []gsttest.Frame) *gsttest.Harness {
+	if f.after == 0 {
+		f.strike(t)
+		return gsttest.New(t, chain)
+	}
+	h := gsttest.New(t, chain)
+	h.PushAll(frames[:f.after])
+	f.strike(t)
+	return h
+}
+
 func TestAutoFallsBackWithoutLosingAFrame(t *testing.T) {
 	eachFault(t, "auto", func(t *testing.T, s subject, f fault) {
-		h, frames := gsttest.New(t, s.launch+f.options), clip("I420", small, 4)
-		h.PushAll(frames[:f.after])
-		f.strike(t)
+		frames := clip("I420", small, 4)
+		h := struck(t, s.launch+f.options, f, frames)
 		rest := frames[f.after:]
 		sameResults(t, "on the CPU", h.PushAll(rest), gsttest.New(t, s.on("cpu").launch).PushAll(rest))
 		wantWarning(t, h, f.cause)
@@ -81,10 +92,8 @@ func TestAutoFallsBackWithoutLosingAFrame(t *testing.T) {
 }
 
 func wantFailure(t *testing.T, chain string, f fault) {
-	h, frames := gsttest.New(t, chain), clip("I420", small, f.after+1)
-	h.PushAll(frames[:f.after])
-	f.strike(t)
-	_, err := h.TryPush(frames[f.after])
+	frames := clip("I420", small, f.after+1)
+	_, err := struck(t, chain, f, frames).TryPush(frames[f.after])
 	wantError(t, err, f.cause)
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mgvision/mgvision/cuda/emulator"
 	"github.com/mgvision/mgvision/elements/internal/flowresult"
+	"github.com/mgvision/mgvision/elements/internal/matching"
 	"github.com/mgvision/mgvision/internal/compute"
 	ct "github.com/mgvision/mgvision/internal/compute/computetest"
 	"github.com/mgvision/mgvision/internal/gst/gsttest"
@@ -22,6 +23,7 @@ import (
 var backends = []string{"cpu", "cuda"}
 
 func setUp() error {
+	matching.LightModel = 0 // or auto would leave the tests' small models on the CPU
 	if os.Getenv(ownDriverVariable) != "" {
 		return Register()
 	}
@@ -121,7 +123,7 @@ func TestSystemMemoryCrossesOnceEachWay(t *testing.T) {
 		_, c := costOfLast(gsttest.New(t, s.launch), frames)
 		up, down := len(frames[0].Data), len(frames[0].Data)
 		if s.readsOnly {
-			down = 0
+			up, down = counted.Area(), 0
 		}
 		if c.up < up || c.up > up+results+s.up || c.down < down || c.down > down+results+s.down ||
 			c.allocations > 0 || c.sleeps != 1+s.waits || c.spins > 0 || emulator.Read().UnpinnedCopies > unpinned {

@@ -40,7 +40,8 @@ var matchClass = &base.Class[matchSettings]{
 	Open: func(compute.Device, gstbridge.VideoFormat) (base.Processor[matchSettings], error) {
 		return matching.NewProcessor(), nil
 	},
-	Start: (*matchSettings).Start,
-	Stop:  (*matchSettings).Stop,
-	GPU:   (*matchSettings).GPU,
+	Start:   (*matchSettings).Start,
+	Stop:    (*matchSettings).Stop,
+	GPU:     (*matchSettings).GPU,
+	IsLight: (*matchSettings).IsLight,
 }

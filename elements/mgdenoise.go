@@ -55,7 +55,8 @@ var denoiseClass = &base.Class[denoiseSettings]{
 		base.Integer("cycles", "V-cycles of the pilot, from 1; -1 takes the preset's",
 			-1, 1000, func(s *denoiseSettings) *int { return &s.Cycles }).Resolved(checkCycles),
 	},
-	Writes: func(s *denoiseSettings) bool { return s.Strength > 0 || s.Output == denoise.Removed },
+	Writes:  denoises,
+	IsLight: func(s *denoiseSettings) bool { return !denoises(s) },
 	Open: func(device compute.Device, format gstbridge.VideoFormat) (base.Processor[denoiseSettings], error) {
 		denoiser, err := denoise.New(device, format.Format, format.Size)
 		if err != nil {
@@ -64,6 +65,8 @@ var denoiseClass = &base.Class[denoiseSettings]{
 		return denoising{denoiser}, nil
 	},
 }
+
+func denoises(s *denoiseSettings) bool { return s.Strength > 0 || s.Output == denoise.Removed }
 
 // checkCycles refuses the one value that a GObject's range cannot leave out.
 func checkCycles(s *denoiseSettings) error {
@@ -75,9 +78,15 @@ func checkCycles(s *denoiseSettings) error {
 
 type denoising struct{ *denoise.Denoiser } // which has Reset and Close
 
-func (d denoising) Process(f *base.Frame, s *denoiseSettings) error {
+func (d denoising) Idle(f *base.Frame, _ *denoiseSettings) bool {
 	if !f.Writes {
 		d.Reset()
+	}
+	return !f.Writes
+}
+
+func (d denoising) Process(f *base.Frame, s *denoiseSettings) error {
+	if d.Idle(f, s) {
 		return nil
 	}
 	return d.Denoiser.Process(&f.Out, &f.In, *s)

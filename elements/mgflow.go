@@ -110,6 +110,10 @@ type tracking struct {
 	maxMotion float64 // the adapted max-motion
 }
 
+func (*tracking) ReadsOnlyLuma(f *base.Frame, format *compute.Format) bool {
+	return !f.Writes && format.Model != compute.RGB
+}
+
 func (t *tracking) Process(f *base.Frame, s *flowSettings) error {
 	vectors, confidence, err := t.export.Planes(f, s.gridSize)
 	if err != nil {

@@ -39,6 +39,9 @@ type Class[S any] struct {
 	Stop  func(*S)
 	// GPU returns the card for frames in system memory where cuda-device-id leaves it open, or -1.
 	GPU func(*S) int
+	// IsLight reports whether the CPU does a frame in less time than its upload takes, so that backend=auto
+	// leaves system memory there.
+	IsLight func(*S) bool
 
 	log gstbridge.Category
 }
@@ -59,6 +62,11 @@ type Processor[S any] interface {
 type Idler[S any] interface {
 	// Idle reports whether the frame can go straight to Publish, unmapped.
 	Idle(*Frame, *S) bool
+}
+
+// LumaReader is a Processor that may need no chroma, which then is not uploaded.
+type LumaReader interface {
+	ReadsOnlyLuma(*Frame, *compute.Format) bool
 }
 
 // Finisher is a Processor that has something to post at the end of the stream.

@@ -31,7 +31,7 @@ var deviceDefaults = deviceSettings{deviceID: -1}
 
 var deviceProperties = []Property[deviceSettings]{
 	Enumeration("backend", "Where the work is done", "MgBackend", Choices{
-		backendAuto: {Nick: "auto", Description: "CUDA where it works, else the CPU"},
+		backendAuto: {Nick: "auto", Description: "CUDA where it works and pays, else the CPU"},
 		backendCPU:  {Nick: "cpu", Description: "The processor's vector units"},
 		backendCUDA: {Nick: "cuda", Description: "An NVIDIA GPU, or an error that says why not"},
 	}, func(s *deviceSettings) *backend { return &s.backend }).BeforeStart(),
@@ -111,15 +111,46 @@ func (e *element[S]) GPU() int {
 	return id
 }
 
-// openDevice readies the CPU, or a GPU in the frame's context, for a frame.
+// choose says where the next frame is computed: whether on a GPU, and on which, or -1 for any.
+func (e *element[S]) choose() (onGPU bool, id int) {
+	s, own := &e.stream, &e.current.own
+	backend, id := e.placement()
+	if !s.frame.context.Absent() {
+		return true, id
+	}
+	if id < 0 && e.class.GPU != nil {
+		id = e.class.GPU(own)
+	}
+	if backend != backendAuto {
+		return backend == backendCUDA, id
+	}
+	stays := s.device != nil && s.device.CUDA != nil && s.processor != nil
+	return !s.gaveUpGPU && (stays || e.class.IsLight == nil || !e.class.IsLight(own)), id
+}
+
+// preload opens the GPU that the frames are likely to need. The driver may compile the kernels for seconds,
+// which a live source would lose once it plays. A failure is met again, and reported, at the first frame.
+func (e *element[S]) preload() {
+	s := &e.stream
+	s.knownContext = e.self.KnownContext()
+	if onGPU, id := e.choose(); onGPU || !s.knownContext.Absent() {
+		_ = e.openDevice(true, id)
+	}
+}
+
+// openDevice readies the CPU or a GPU for a frame. A GPU works in the frame's context, or else in the pipeline's.
 func (e *element[S]) openDevice(onGPU bool, id int) (err error) {
 	s := &e.stream
-	if s.device != nil && s.device.context != s.frame.context {
+	context := s.frame.context
+	if known := s.knownContext; onGPU && context.Absent() && !known.Absent() && (id < 0 || id == known.GPU()) {
+		context = known
+	}
+	if s.device != nil && (s.device.context != context || (s.device.CUDA != nil) != onGPU) {
 		e.closeDevice()
 	}
 	if s.device == nil {
 		if onGPU {
-			s.device, err = OpenGPU(s.frame.context, id)
+			s.device, err = OpenGPU(context, id)
 		} else {
 			s.device, err = openCPU()
 		}
@@ -140,9 +171,9 @@ func (e *element[S]) openDevice(onGPU bool, id int) (err error) {
 
 // trace has the device log the time of each operation, or ends that.
 func (d *Device) trace(on bool, element gstbridge.Element) {
-	var report func(string, time.Duration)
+	var report compute.Tracer
 	if d.traced = on; on {
-		report = func(operation string, took time.Duration) {
+		report = func(operation string, _ any, took time.Duration) {
 			element.Logf(gstbridge.LevelTrace, "%s took %v", operation, took)
 		}
 	}

@@ -33,8 +33,9 @@ type settings[S any] struct {
 // stream is what an element holds between caps and stop.
 type stream[S any] struct {
 	format        gstbridge.VideoFormat
-	device        *Device      // nil until the first frame
-	processor     Processor[S] // nil until the first frame of a format
+	device        *Device               // may be nil until the first frame
+	knownContext  gstbridge.CUDAContext // the pipeline's at the start, if any
+	processor     Processor[S]          // nil until the first frame of a format
 	staging       staging
 	gaveUpGPU     bool // system memory stays with the CPU until the stop
 	in, out       gstbridge.Mapped
@@ -95,6 +96,14 @@ func (e *element[S]) ReadProperty(index int, value *glib.Value) {
 }
 
 func (e *element[S]) Start() error {
+	if err := e.startSettings(); err != nil {
+		return err
+	}
+	e.preload()
+	return nil
+}
+
+func (e *element[S]) startSettings() error {
 	e.changing.Lock()
 	defer e.changing.Unlock()
 	own := e.settings.own
@@ -105,11 +114,13 @@ func (e *element[S]) Start() error {
 	e.lock.Lock()
 	defer e.lock.Unlock()
 	e.settings.own, e.started, e.stats = own, new(e.settings.device), stats{}
+	e.current = e.settings
 	return nil
 }
 
 func (e *element[S]) Stop() {
 	e.closeDevice()
+	e.stream.knownContext.Unref()
 	e.stream = stream[S]{}
 	e.changing.Lock()
 	defer e.changing.Unlock()

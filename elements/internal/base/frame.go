@@ -85,11 +85,8 @@ func (e *element[S]) processPixels(in, out gstbridge.Buffer) (err error) {
 		}
 	}
 
-	backend, id := e.placement()
-	if id < 0 && s.frame.context.Absent() && e.class.GPU != nil {
-		id = e.class.GPU(&e.current.own)
-	}
-	onGPU := !s.frame.context.Absent() || backend != backendCPU && !s.gaveUpGPU
+	backend, _ := e.placement()
+	onGPU, id := e.choose()
 	holds := len(s.held.frames) > 0
 	fault := e.processOn(onGPU, id)
 	switch {
@@ -128,7 +125,8 @@ func (e *element[S]) processOn(onGPU bool, id int) error {
 				return err
 			}
 		}
-		if s.frame.In, err = s.staging.input(s.device, &s.in); err != nil {
+		p, can := s.processor.(LumaReader)
+		if s.frame.In, err = s.staging.input(s.device, &s.in, can && p.ReadsOnlyLuma(&s.frame, s.format.Format)); err != nil {
 			return err
 		}
 		return e.withOutput(func() error { return s.processor.Process(&s.frame, &e.current.own) })

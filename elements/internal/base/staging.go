@@ -16,11 +16,15 @@ type staging struct {
 // needed reports whether the device cannot reach the frame where it lies.
 func (*staging) needed(d *Device, f *gstbridge.Mapped) bool { return d.CUDA != nil && !f.OnGPU }
 
-// input returns the frame in the device's memory.
-func (s *staging) input(d *Device, in *gstbridge.Mapped) (compute.Frame, error) {
+// input returns the frame in the device's memory, or only the plane with its luma.
+func (s *staging) input(d *Device, in *gstbridge.Mapped, onlyLuma bool) (compute.Frame, error) {
 	frame, err := s.reach(d, in, &s.in)
+	planes := in.Format.Planes()
+	if onlyLuma {
+		planes = in.Format.Colors[0].Plane + 1
+	}
 	if err == nil && s.needed(d, in) {
-		d.CUDA.UploadFrame(&s.in, &in.Frame)
+		d.CUDA.UploadFrame(&s.in, &in.Frame, planes)
 	}
 	return frame, err
 }
@@ -38,6 +42,9 @@ func (s *staging) download(d *Device, out *gstbridge.Mapped) {
 }
 
 func (s *staging) reach(d *Device, f *gstbridge.Mapped, standIn *compute.Frame) (compute.Frame, error) {
+	if f.OnDefaultStream {
+		d.CUDA.FollowDefaultStream()
+	}
 	if !s.needed(d, f) {
 		return f.Frame, nil
 	}

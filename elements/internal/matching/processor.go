@@ -50,6 +50,11 @@ func (m *processor) Idle(f *base.Frame, s *Settings) bool {
 	return len(m.parts) == 0
 }
 
+func (*processor) ReadsOnlyLuma(f *base.Frame, format *compute.Format) bool {
+	weights, _ := f.Element.Colorimetry().Brightness(format)
+	return weights[1] == 0
+}
+
 // plan finds the parts of the frame to match.
 func (m *processor) plan(f *base.Frame, s *Settings) {
 	m.searchArea, m.age, m.parts = searchArea{s.part, s.ROIType}, 0, m.parts[:0]

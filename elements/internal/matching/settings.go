@@ -48,6 +48,17 @@ func (s *Settings) GPU() int {
 	return s.session.gpus[0]
 }
 
+// LightModel is the bytes of a model that the CPU matches in half a millisecond. By estimate, that is what
+// uploading a 1080p frame's luma and waiting for a GPU take.
+var LightModel = 16 << 20
+
+// IsLight reports whether a frame in system memory is best matched on the CPU.
+func (s *Settings) IsLight() bool {
+	s.session.lock.Lock()
+	defer s.session.lock.Unlock()
+	return len(s.session.gpus) == 0 && s.session.model.Bytes() < LightModel
+}
+
 // LoadModel puts Model in the place of the session's.
 func (s *Settings) LoadModel() error {
 	if s.Model == "" {

@@ -59,7 +59,8 @@ GstBufferPool *mg_cuda_pool_new(GstObject *context);
 GstObject *mg_cuda_pool_context(GstBufferPool *pool); // NULL for any other pool
 GstObject *mg_cuda_buffer_context(GstBuffer *buffer); // NULL unless it is one CUDA memory
 const GstVideoInfo *mg_cuda_buffer_layout(GstBuffer *buffer);
-void mg_cuda_buffer_sync(GstBuffer *buffer);
+void mg_cuda_buffer_sync(GstBuffer *buffer); // waits for its stream, if it has one
+gboolean mg_cuda_buffer_has_stream(GstBuffer *buffer);
 
 static inline gboolean mg_caps_say_cuda(const GstCaps *caps) {
   return gst_caps_features_contains(gst_caps_get_features(caps, 0), MG_CUDA_FEATURE);

@@ -39,8 +39,10 @@ func (e Element) FrameTime() uint64 {
 // Mapped is a buffer's picture.
 type Mapped struct {
 	compute.Frame
-	// OnGPU says that the frame lies in the element's CUDAContext, with no work pending, not on the host.
+	// OnGPU says that the frame lies in the element's CUDAContext, not on the host.
 	OnGPU bool
+	// OnDefaultStream says that its memory has no stream, so work on it may be pending on the context's default one.
+	OnDefaultStream bool
 }
 
 // MapInput maps a buffer for reading, until Unmap.
@@ -57,7 +59,7 @@ func (e Element) MapOutput(b Buffer, format VideoFormat) (Mapped, error) {
 func (e Element) mapFrame(mapped *C.GstVideoFrame, b Buffer, format VideoFormat, flags C.GstMapFlags) (Mapped, error) {
 	frame := Mapped{Frame: compute.Frame{Format: format.Format, Size: format.Size}}
 	if e.c.context != nil && C.mg_cuda_buffer_context(b.c) == e.c.context {
-		frame.OnGPU = true
+		frame.OnGPU, frame.OnDefaultStream = true, C.mg_cuda_buffer_has_stream(b.c) == 0
 		flags |= C.MG_MAP_CUDA
 	}
 	fault := C.mg_map_frame(e.c, mapped, b.c, flags)

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"fmt"
+	"sync"
 	"unsafe"
 )
 
@@ -58,6 +59,44 @@ func (e Element) findContext() error {
 	}
 	return fmt.Errorf("GStreamer cannot make a CUDA context on GPU %d; check cuda-device-id, and run mgvision doctor",
 		max(e.filter().GPU(), 0))
+}
+
+// KnownContext returns a reference to the context that upstream has or the application has set, or none.
+func (e Element) KnownContext() CUDAContext {
+	if !e.takesCUDA() {
+		return CUDAContext{}
+	}
+	wrapped := e.suitable(e.givenContext())
+	if wrapped == nil {
+		wrapped = e.suitable(askPeer(e.c.parent.sinkpad))
+	}
+	if wrapped == nil {
+		return CUDAContext{}
+	}
+	defer C.gst_context_unref(wrapped)
+	return CUDAContext{C.mg_cuda_context_unwrap(wrapped)}.Ref()
+}
+
+// shared holds a GstContext for each card, for as long as the process runs.
+var shared = struct {
+	sync.Mutex
+	contexts map[int]*C.GstContext
+}{contexts: map[int]*C.GstContext{}}
+
+// SetSharedContext gives a pipeline, a GstElement, the process's one context on that card. LoadCUDA must have succeeded.
+func SetSharedContext(pipeline unsafe.Pointer, gpu int) error {
+	shared.Lock()
+	defer shared.Unlock()
+	if shared.contexts[gpu] == nil {
+		context := CUDAContext{C.mg_cuda_context_new(C.int(gpu))}
+		if context.Absent() {
+			return fmt.Errorf("GStreamer cannot make a CUDA context on GPU %d; run mgvision doctor", gpu)
+		}
+		defer context.Unref()
+		shared.contexts[gpu] = C.mg_cuda_context_wrap(context.c)
+	}
+	C.gst_element_set_context((*C.GstElement)(pipeline), shared.contexts[gpu])
+	return nil
 }
 
 // shareContext answers a neighbor's query for a CUDA context, if the element has a say.

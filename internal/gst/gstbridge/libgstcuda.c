@@ -20,7 +20,8 @@ static struct {
   gboolean (*load_library)(void);
   void (*memory_init_once)(void);
   gboolean (*is_memory)(GstMemory *);
-  void (*memory_sync)(GstMemory *); // since 1.24
+  void (*memory_sync)(GstMemory *);           // since 1.24
+  gpointer (*memory_get_stream)(GstMemory *); // likewise
   GstObject *(*context_new)(guint);
   gpointer (*context_get_handle)(GstObject *);
   GstContext *(*wrap_context)(GstObject *);
@@ -47,6 +48,7 @@ const char *mg_cuda_load(void) {
     return "there is no libgstcuda, which comes with gstreamer1.0-plugins-bad 1.22 or later";
 #define FIND(field, name) (cuda.field = dlsym(library, name))
   FIND(memory_sync, "gst_cuda_memory_sync");
+  FIND(memory_get_stream, "gst_cuda_memory_get_stream");
   if (!FIND(load_library, "gst_cuda_load_library") || !FIND(memory_init_once, "gst_cuda_memory_init_once") ||
       !FIND(is_memory, "gst_is_cuda_memory") || !FIND(context_new, "gst_cuda_context_new") ||
       !FIND(context_get_handle, "gst_cuda_context_get_handle") ||
@@ -94,4 +96,8 @@ const GstVideoInfo *mg_cuda_buffer_layout(GstBuffer *buffer) {
 void mg_cuda_buffer_sync(GstBuffer *buffer) {
   if (cuda.memory_sync)
     cuda.memory_sync(gst_buffer_peek_memory(buffer, 0));
+}
+
+gboolean mg_cuda_buffer_has_stream(GstBuffer *buffer) {
+  return cuda.memory_get_stream && cuda.memory_get_stream(gst_buffer_peek_memory(buffer, 0));
 }

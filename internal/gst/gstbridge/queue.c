@@ -117,7 +117,7 @@ void mg_set_delay(MgFilter *filter, int frames) {
   const GstVideoInfo *info = &filter->info;
   GstClockTime latency = info->fps_n > 0
                              ? gst_util_uint64_scale_int_ceil(frames * GST_SECOND, info->fps_d, info->fps_n)
-                             : frames * GST_SECOND / 25; // a guess, for a variable rate
+                             : (GstClockTime)frames * GST_SECOND / 25; // a guess, for a variable rate
   if (frames > filter->delay && gst_pad_has_current_caps(filter->parent.srcpad))
     gst_base_transform_reconfigure_sink(&filter->parent); // upstream's pool must grow
   filter->delay = frames;

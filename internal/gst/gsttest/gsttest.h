@@ -47,3 +47,6 @@ static inline const char *held_type_name(const GValue *value) {
   return G_VALUE_HOLDS_OBJECT(value) ? G_OBJECT_TYPE_NAME(g_value_get_object(value))
                                      : G_VALUE_TYPE_NAME(value);
 }
+
+// standin.c
+gboolean register_stand_in(const char *name, guint rank, const char *chain);

@@ -17,10 +17,33 @@ static gboolean give_stream(GstBufferPool *pool) {
   gst_mini_object_unref(stream);
   return gst_buffer_pool_set_config(pool, config);
 }
+
+// Returns the CUcontext of a buffer in CUDA memory, and maps that.
+static guintptr map_on_gpu(GstBuffer *buffer, GstMapInfo *map) {
+  guintptr (*handle)(GstObject *) = dlsym(dlopen("libgstcuda-1.0.so.0", RTLD_NOW | RTLD_NOLOAD), "gst_cuda_context_get_handle");
+  gst_buffer_map(buffer, map, GST_MAP_READ | GST_MAP_FLAG_LAST << 1);
+  return handle(*(GstObject **)(map->memory + 1)); // a CUDA memory's context follows its parent
+}
 */
 import "C"
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/go-gst/go-gst/gst"
+)
+
+// OnCUDAFrame shows visit the context and the device memory of each frame that leaves the first element from that factory.
+func (h *Harness) OnCUDAFrame(factory string, visit func(context, addr uintptr, bytes int)) {
+	element := gst.FromGstElementUnsafeFull(unsafe.Pointer(C.gst_harness_find_element(h.harness, text(factory))))
+	element.GetStaticPad("src").AddProbe(gst.PadProbeTypeBuffer, func(_ *gst.Pad, info *gst.PadProbeInfo) gst.PadProbeReturn {
+		buffer, mapped := (*C.GstBuffer)(unsafe.Pointer(info.GetBuffer().Instance())), new(C.GstMapInfo)
+		context := C.map_on_gpu(buffer, mapped)
+		visit(uintptr(context), uintptr(unsafe.Pointer(mapped.data)), int(mapped.size))
+		C.gst_buffer_unmap(buffer, mapped)
+		return gst.PadProbeOK
+	})
+}
 
 // Pool is a buffer pool that a chain has offered. It lasts until the test ends.
 type Pool struct {
