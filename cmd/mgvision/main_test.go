@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"log"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -24,6 +25,9 @@ import (
 const asTool = "MGVISION_TEST_AS_TOOL"
 
 func TestMain(m *testing.M) {
+	if err := setUpNVIDIA(); err != nil {
+		log.Fatal(err)
+	}
 	if os.Getenv(asTool) != "" {
 		main()
 	}

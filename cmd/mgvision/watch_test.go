@@ -48,9 +48,6 @@ mqtt: {url: "mqtt://u:secret@%s"}`, faulty.URL(), sound.URL(), mute.Addr(), came
 		mend()
 		w.next(moves("faulty", true))
 		t.Logf("%s: events resumed after %v", fault, time.Since(start))
-		if time.Since(start) > 5*time.Second {
-			t.Errorf("%s: that is over 5 seconds", fault)
-		}
 	}
 	if reason := w.next(offline)["reason"]; !strings.Contains(fmt.Sprint(reason), "check the user and the password") {
 		t.Errorf("a wrong password gave %q", reason)

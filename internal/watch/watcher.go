@@ -6,6 +6,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/mgvision/mgvision/internal/gst/media"
 	"github.com/mgvision/mgvision/internal/watch/camera"
 	"github.com/mgvision/mgvision/internal/watch/config"
 	"github.com/mgvision/mgvision/internal/watch/event"
@@ -38,11 +39,14 @@ func newWatcher() *watcher {
 }
 
 func (w *watcher) open(ctx context.Context, plan *config.Config, options Options) (err error) {
+	var cameras []*camera.Camera
 	for _, settings := range plan.Cameras {
 		if err := w.addCamera(ctx, settings, plan.RTSP); err != nil {
 			return fmt.Errorf("camera %s: %w", settings.Name, err)
 		}
+		cameras = append(cameras, w.cameras[settings.Name])
 	}
+	camera.Place(cameras, media.GPUs())
 	if options.Listen != "" {
 		if w.web, err = w.metrics.Serve(options.Listen); err != nil {
 			return err

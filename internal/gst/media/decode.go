@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -16,7 +17,7 @@ import (
 )
 
 // decodedCaps are the streams that the decoder hands over as they are.
-const decodedCaps = "video/x-raw;audio/x-raw;text/x-raw;application/x-ssa;application/x-ass;subpicture/x-dvd;subpicture/x-dvb;subpicture/x-pgs"
+const decodedCaps = cudaVideo + ";video/x-raw;audio/x-raw;text/x-raw;application/x-ssa;application/x-ass;subpicture/x-dvd;subpicture/x-dvb;subpicture/x-pgs"
 
 // decoder is a pipeline that starts with a file or a URI. Its streams are held
 // until start, so that a muxer has all of its inputs before the first buffer.
@@ -38,7 +39,7 @@ type decoder struct {
 
 // openDecoder finds input's streams. Those that match the caps in keep are
 // left encoded. Close the decoder after use.
-func openDecoder(ctx context.Context, input string, keep []string, notice func(string)) (*decoder, error) {
+func openDecoder(ctx context.Context, input string, keep []string, software bool, notice func(string)) (*decoder, error) {
 	uri, name, err := locate(input)
 	if err != nil {
 		return nil, err
@@ -50,7 +51,8 @@ func openDecoder(ctx context.Context, input string, keep []string, notice func(s
 	if err != nil {
 		return nil, err
 	}
-	c, err := p.add(element("uridecodebin", "uri", uri, "caps", strings.Join(append([]string{decodedCaps}, keep...), ";")))
+	c, err := p.add(element("uridecodebin", "uri", uri, "caps", strings.Join(append([]string{decodedCaps}, keep...), ";"),
+		"force-sw-decoders", strconv.FormatBool(software)))
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +96,7 @@ func (d *decoder) findStreams(ctx context.Context) error {
 		return err
 	}
 	if !d.video.pad.HasCurrentCaps() {
-		return d.errorf("%w", errNoFrames)
+		return d.noFrames()
 	}
 	d.orientation = orientationOf(d.video.pad)
 	var err error
@@ -103,6 +105,8 @@ func (d *decoder) findStreams(ctx context.Context) error {
 }
 
 var errNoFrames = errors.New("no frame could be decoded; check that the file is whole")
+
+func (d *decoder) noFrames() error { return d.suspectHardware(d.errorf("%w", errNoFrames)) }
 
 // await reads the bus until flag is set, and once more after that.
 func (d *decoder) await(ctx context.Context, flag *atomic.Bool) error {

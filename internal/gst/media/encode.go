@@ -55,6 +55,10 @@ func newEncoder(p *pipeline, c container, file *atomicfile.File) (*encoder, erro
 // addVideo adds first, which gives frames like info, and encodes what it gives.
 func (e *encoder) addVideo(first []Element, info VideoInfo) (chain, error) {
 	codec := e.container.codecFor(info)
+	if encoder, suits := nvenc(codec, info); suits && !e.container.fixedRate {
+		return e.addTrack("video", append(first, frameQueue, encoder, element("h264parse")))
+	}
+	first = append(first, info.toHost()...)
 	conform, err := e.conform(info, codec)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.output, err)

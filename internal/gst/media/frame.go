@@ -61,6 +61,7 @@ type VideoInfo struct {
 	chroma                      string // "420", "422", "444", or "mono"
 	alpha, fullRange            bool
 	interlaced, mixed, topFirst bool
+	onGPU                       bool
 }
 
 func parseVideoCaps(caps *gst.Caps) (VideoInfo, error) {
@@ -79,6 +80,7 @@ func parseVideoCaps(caps *gst.Caps) (VideoInfo, error) {
 		interlaced: info.interlace_mode != C.GST_VIDEO_INTERLACE_MODE_PROGRESSIVE,
 		mixed:      info.interlace_mode == C.GST_VIDEO_INTERLACE_MODE_MIXED,
 		topFirst:   C.field_order(&info) == C.GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST,
+		onGPU:      strings.HasPrefix(caps.String(), cudaVideo),
 	}
 	switch {
 	case format.flags&C.GST_VIDEO_FORMAT_FLAG_GRAY != 0:

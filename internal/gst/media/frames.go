@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/go-gst/go-gst/gst"
 
@@ -27,7 +28,11 @@ type Branch struct {
 // filters returns the branch's elements behind the conversion that they need,
 // and how to store what they make of video like info.
 func (b Branch) filters(info VideoInfo) ([]Element, VideoInfo) {
-	convert := []Element{element("videoconvert")}
+	if info.onGPU && len(b.Elements) > 0 && !slices.ContainsFunc(b.Elements, func(e Element) bool { return !e.takesCUDA() }) {
+		return b.Elements, info
+	}
+	convert := append(info.toHost(), element("videoconvert"))
+	info.onGPU = false
 	if b.Color && info.chroma == "mono" {
 		format := picture.RGB
 		if info.depth > 8 {
@@ -42,7 +47,21 @@ func (b Branch) filters(info VideoInfo) ([]Element, VideoInfo) {
 // EachFrame decodes the video of input, a path or a URI, and turns it upright.
 // It calls visit for each frame in order, with that frame as each branch gives it.
 func EachFrame(ctx context.Context, input string, branches []Branch, observer Observer, visit func([]Frame) error) error {
-	d, err := openDecoder(ctx, input, nil, observer.Notice)
+	visited := 0
+	return withFallback(input, observer, func(software bool) error {
+		seen := 0
+		return eachFrame(ctx, input, software, branches, observer, func(frames []Frame) error {
+			if seen++; seen <= visited {
+				return nil
+			}
+			visited++
+			return visit(frames)
+		})
+	})
+}
+
+func eachFrame(ctx context.Context, input string, software bool, branches []Branch, observer Observer, visit func([]Frame) error) error {
+	d, err := openDecoder(ctx, input, nil, software, observer.Notice)
 	if err != nil {
 		return err
 	}
@@ -61,7 +80,7 @@ func EachFrame(ctx context.Context, input string, branches []Branch, observer Ob
 		case errors.Is(err, ErrEnough):
 			return nil
 		case ended && frames == 0:
-			return d.errorf("%w", errNoFrames)
+			return d.noFrames()
 		case ended || err != nil:
 			return err
 		}
@@ -69,7 +88,7 @@ func EachFrame(ctx context.Context, input string, branches []Branch, observer Ob
 }
 
 func addBranches(d *decoder, branches []Branch) ([]*gst.Element, error) {
-	turn, _ := upright(d.info, d.orientation)
+	turn, info := upright(d.info, d.orientation)
 	head, err := d.add(append(turn, element("tee"))...)
 	if err != nil {
 		return nil, err
@@ -78,10 +97,10 @@ func addBranches(d *decoder, branches []Branch) ([]*gst.Element, error) {
 	advanceTimestamps(head.sink(), d.info.Rate)
 	var sinks []*gst.Element
 	for _, b := range branches {
-		filters, _ := b.filters(d.info)
+		filters, result := b.filters(info)
 		elements := append([]Element{frameQueue}, filters...)
 		if b.Format != "" {
-			elements = append(elements, element("videoconvert"), capsFilter("video/x-raw,format=%s", b.Format))
+			elements = slices.Concat(elements, result.toHost(), []Element{element("videoconvert"), capsFilter("video/x-raw,format=%s", b.Format)})
 		}
 		c, err := d.add(append(elements, frameSink)...)
 		if err != nil {

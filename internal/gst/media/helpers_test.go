@@ -89,7 +89,7 @@ type contents struct {
 
 func inspect(t *testing.T, path string) contents {
 	t.Helper()
-	d, err := openDecoder(t.Context(), path, []string{"audio/mpeg;audio/x-opus;audio/x-vorbis"}, nil)
+	d, err := openDecoder(t.Context(), path, []string{"audio/mpeg;audio/x-opus;audio/x-vorbis"}, false, nil)
 	must(t, err)
 	c := contents{info: d.info, orientation: d.orientation}
 	for _, s := range d.streams {

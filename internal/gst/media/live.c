@@ -96,6 +96,11 @@ GstSample *mg_live_snapshot(GstElement *sink) {
   g_object_get(sink, "last-sample", &frame, NULL);
   if (!frame)
     return NULL;
+  // CUDA memory comes to the host when it is mapped, so the caps need only not mention it.
+  g_autoptr(GstCaps) plain = gst_caps_copy(gst_sample_get_caps(frame));
+  gst_caps_set_features(plain, 0, NULL);
+  frame = gst_sample_make_writable(frame);
+  gst_sample_set_caps(frame, plain);
   GstCaps *jpeg = gst_caps_new_empty_simple("image/jpeg");
   GstSample *picture = gst_video_convert_sample(frame, jpeg, 5 * GST_SECOND, NULL);
   gst_caps_unref(jpeg);

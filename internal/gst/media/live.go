@@ -1,6 +1,7 @@
 package media
 
 // #include <stdlib.h>
+// #include "hardware.h"
 // #include "live.h"
 import "C"
 
@@ -29,6 +30,9 @@ type LiveOptions struct {
 	Timeout        time.Duration // of an RTSP connection or answer
 	Filters        []Element
 	Encode         bool // Encoded will be called
+	// GPU is the card, below GPUs, that decodes and filters, in the one context that all Lives share there; -1 is none.
+	GPU      int
+	Software bool // decoding is left to the CPU
 
 	// Poll calls these.
 	Message func(name string, fields map[string]any)
@@ -54,7 +58,7 @@ var leakyQueue = element("queue", "leaky", "downstream", "max-size-buffers", "10
 
 // liveEncoder gives H.264 with no frame of delay, and its parameters at every key frame.
 var liveEncoder = []Element{
-	leakyQueue, element("videoconvert"), element("videoscale"),
+	element("videoconvert"), element("videoscale"),
 	capsFilter("video/x-raw,format=I420,width=[2,16384,2],height=[2,16384,2]"),
 	element("x264enc", "tune", "zerolatency", "speed-preset", "veryfast", "threads", "2", "key-int-max", "25",
 		"pass", "qual", "quantizer", "23", "bitrate", "8000"),
@@ -82,15 +86,29 @@ func OpenLive(ctx context.Context, options LiveOptions) (*Live, error) {
 }
 
 func (l *Live) build(options LiveOptions) error {
-	decoder, err := l.add(element("uridecodebin", "uri", options.URL.String(), "caps", "video/x-raw(ANY)", "expose-all-streams", "false"))
+	decoder, err := l.add(element("uridecodebin", "uri", options.URL.String(), "caps", "video/x-raw(ANY)", "expose-all-streams", "false",
+		"force-sw-decoders", strconv.FormatBool(options.Software)))
 	if err != nil {
 		return err
+	}
+	C.mg_decode_on_card(native(decoder[0]), C.int(options.GPU))
+	frames := VideoInfo{onGPU: options.GPU >= 0 && options.GPU < GPUs()} // or they may be
+	if frames.onGPU {
+		if err := gstbridge.SetSharedContext(l.bin.Unsafe(), options.GPU); err != nil && !options.Software {
+			return hardwareError{err}
+		} else if err != nil {
+			frames.onGPU = false // the elements meet the fault too, and report it
+		}
+	}
+	convert := []Element{element("videoconvert")} // which passes CUDA memory
+	if slices.ContainsFunc(options.Filters, func(e Element) bool { return !e.takesCUDA() }) {
+		convert = append(frames.toHost(), convert...)
 	}
 	// These sources may give frames faster than they were filmed.
 	paced := slices.Contains([]string{"file", "http", "https"}, options.URL.Scheme)
 	c, err := l.add(slices.Concat(
-		[]Element{element("clocksync", "sync", strconv.FormatBool(paced), "sync-to-first", "true"), leakyQueue, element("videoconvert")},
-		options.Filters,
+		[]Element{element("clocksync", "sync", strconv.FormatBool(paced), "sync-to-first", "true"), leakyQueue},
+		convert, options.Filters,
 		[]Element{element("tee"), element("fakesink", "sync", "false", "async", "false")})...)
 	if err != nil {
 		return err
@@ -100,7 +118,7 @@ func (l *Live) build(options LiveOptions) error {
 	if !options.Encode {
 		return nil
 	}
-	branch, err := l.add(liveEncoder...)
+	branch, err := l.add(slices.Concat([]Element{leakyQueue}, frames.toHost(), liveEncoder)...)
 	if err != nil {
 		return err
 	}

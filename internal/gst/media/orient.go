@@ -37,7 +37,9 @@ func upright(info VideoInfo, orientation string) ([]Element, VideoInfo) {
 		info.Width, info.Height = info.Height, info.Width
 		info.PixelShape = Ratio{info.PixelShape.Den, info.PixelShape.Num}
 	}
-	return []Element{element("videoconvert"), element("videoflip", "video-direction", direction)}, info
+	turn := append(info.toHost(), element("videoconvert"), element("videoflip", "video-direction", direction))
+	info.onGPU = false
+	return turn, info
 }
 
 // dropStaleTags keeps from the output what was true of the input alone: the

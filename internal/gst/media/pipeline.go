@@ -128,7 +128,11 @@ func (p *pipeline) poll(ctx context.Context, wait time.Duration) error {
 		}
 		switch message.Type() {
 		case gst.MessageError:
-			return p.explain(parseReport(message))
+			err := p.explain(parseReport(message))
+			if fromHardware(message) {
+				return hardwareError{err}
+			}
+			return p.suspectHardware(err)
 		case gst.MessageWarning:
 			p.warn(parseReport(message))
 		case gst.MessageEOS:

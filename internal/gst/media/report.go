@@ -37,9 +37,13 @@ type report struct {
 	source, text string
 }
 
+func nativeMessage(m *gst.Message) *C.GstMessage {
+	return (*C.GstMessage)(unsafe.Pointer(m.Instance()))
+}
+
 func parseReport(message *gst.Message) report {
 	defer runtime.KeepAlive(message)
-	parse := (*C.GstMessage)(unsafe.Pointer(message.Instance()))
+	parse := nativeMessage(message)
 	var gerr *C.GError
 	var debug *C.gchar
 	if message.Type() == gst.MessageError {

@@ -43,19 +43,21 @@ func transcodeFile(ctx context.Context, input, output string, branch Branch, obs
 		return err
 	}
 	path, _ := LocalPath(input)
-	file, err := atomicfile.Create(output, path)
-	if err != nil {
-		return err
-	}
-	defer file.Discard()
-	if err := transcode(ctx, input, c, file, branch, observer); err != nil {
-		return err
-	}
-	return file.Commit(ctx)
+	return withFallback(input, observer, func(software bool) error {
+		file, err := atomicfile.Create(output, path)
+		if err != nil {
+			return err
+		}
+		defer file.Discard()
+		if err := transcode(ctx, input, software, c, file, branch, observer); err != nil {
+			return err
+		}
+		return file.Commit(ctx)
+	})
 }
 
-func transcode(ctx context.Context, input string, c container, file *atomicfile.File, branch Branch, observer Observer) error {
-	d, err := openDecoder(ctx, input, c.copyCaps(), observer.Notice)
+func transcode(ctx context.Context, input string, software bool, c container, file *atomicfile.File, branch Branch, observer Observer) error {
+	d, err := openDecoder(ctx, input, c.copyCaps(), software, observer.Notice)
 	if err != nil {
 		return err
 	}
@@ -88,7 +90,7 @@ func transcode(ctx context.Context, input string, c container, file *atomicfile.
 		}
 	}
 	if frames.Load() == 0 {
-		return d.errorf("%w", errNoFrames)
+		return d.noFrames()
 	}
 	observer.progress(int(frames.Load()), 1)
 	return nil

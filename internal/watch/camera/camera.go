@@ -36,6 +36,7 @@ type Output interface {
 // Camera is one supervised camera. Set its exported fields before Run.
 type Camera struct {
 	config.Camera
+	GPU     int // from Place
 	Outputs []Output
 	Emit    func(event.Event) // must not wait
 	Notice  func(string)      // called from several goroutines
@@ -44,8 +45,9 @@ type Camera struct {
 	Online                                     atomic.Bool
 	Frames, Dropped, Connections, OutputErrors atomic.Uint64
 
-	live  atomic.Pointer[media.Live]
-	pulse atomic.Pointer[time.Time] // when Run last came round
+	decoding decoding
+	live     atomic.Pointer[media.Live]
+	pulse    atomic.Pointer[time.Time] // when Run last came round
 }
 
 // hangLimit is far longer than any step takes that is not waiting for the camera.

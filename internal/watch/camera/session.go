@@ -42,6 +42,7 @@ func (s *session) run(ctx context.Context, ended func(error)) {
 	s.Connections.Add(1)
 	live, err := s.open(ctx)
 	if err != nil {
+		s.decoding.after(err, false, false)
 		ended(err)
 		return
 	}
@@ -57,6 +58,7 @@ func (s *session) run(ctx context.Context, ended func(error)) {
 			"timestamp": nil, "stream-time": nil, "running-time": nil, "duration": nil,
 		})
 	}
+	s.decoding.after(err, live.UsesHardware(), !s.onlineAt.IsZero())
 	ended(err)
 	s.live.Store(nil)
 	live.Close()
@@ -71,6 +73,7 @@ func (s *session) open(ctx context.Context) (*media.Live, error) {
 	return media.OpenLive(ctx, media.LiveOptions{
 		URL: s.URL, User: s.User, Password: password, Timeout: s.Timeout,
 		Filters: s.filters(), Encode: len(s.Outputs) > 0, Message: s.message, Notice: s.notice,
+		GPU: s.GPU, Software: s.decoding.cause != nil,
 	})
 }
 
@@ -138,6 +141,10 @@ func (s *session) goOnline() {
 		s.onlineAt = time.Now()
 		s.Online.Store(true)
 		s.emit(event.Online, nil)
+	}
+	if d := &s.decoding; d.cause != nil && !d.proven {
+		d.proven = true
+		s.notice(fmt.Sprintf("decoding in software from now on, because the hardware decoder failed: %v", d.cause))
 	}
 }
 

@@ -1,0 +1,5 @@
+//go:build !cuda
+
+package main
+
+func setUpNVIDIA() error { return nil }
