@@ -1,7 +1,7 @@
 # A thin front to Meson and to scripts/. Each target installs what it needs.
 
 .PHONY: all run test lint check-staging check-module check-arm64 check-install check-stress check-deploy
-.PHONY: bench bench-cameras gpu-bundle install uninstall deb clean
+.PHONY: bench bench-cameras gpu-bundle check-bundle install uninstall deb clean
 
 all:
 	@scripts/setup build
@@ -58,9 +58,12 @@ bench-cameras: all
 	@scripts/setup run
 	@scripts/go test ./cmd/mgvision -run '^$$' -bench Cameras -benchtime 1x -timeout 0 -cameras-for $(DURATION)
 
-gpu-bundle:
-	@scripts/setup build
+gpu-bundle: all
+	@scripts/setup run
 	@scripts/gpu-bundle
+
+check-bundle: gpu-bundle
+	@scripts/check-bundle
 
 install:
 	@scripts/install

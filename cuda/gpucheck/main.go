@@ -1,94 +1,124 @@
-// Command gpucheck runs the parity suite and the benchmarks on every GPU of this machine. It needs
-// neither Go nor GStreamer there; make gpu-bundle builds it.
+// Command gpucheck runs one stage of the checks for a machine with an NVIDIA card. make gpu-bundle
+// builds it, with the script that runs them all.
 package main
 
 import (
-	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"os"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/mgvision/mgvision/cuda"
 	"github.com/mgvision/mgvision/internal/bench"
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/compute/oracle"
-	"github.com/mgvision/mgvision/internal/compute/parity"
 )
 
-type options struct {
-	parity, quick bool
-	duration      time.Duration
-	size          compute.Size
+// checker holds the options, and collects what fails.
+type checker struct {
+	out       io.Writer
+	gpu       int
+	small     bool
+	only      string
+	gstreamer string
+	failures  int
+}
+
+var stages = map[string]func(*checker) error{
+	"cards": (*checker).cards, "parity": (*checker).parity, "quick": (*checker).quick, "methods": (*checker).methods,
+	"repeats": (*checker).repeats, "streams": (*checker).streams, "plugin": (*checker).plugin,
+	"times": (*checker).times, "kernels": (*checker).kernels,
 }
 
 func main() {
-	var o options
-	flag.BoolVar(&o.parity, "parity", true, "compare every kernel with the float64 reference")
-	flag.BoolVar(&o.quick, "quick", false, "only the few cases that together touch every kernel")
-	flag.DurationVar(&o.duration, "bench", time.Second, "how long to time each workload; 0 times none")
-	flag.IntVar(&o.size.Width, "width", 1920, "of the timed frames")
-	flag.IntVar(&o.size.Height, "height", 1080, "of the timed frames")
+	c := &checker{out: os.Stdout}
+	flag.IntVar(&c.gpu, "gpu", 0, "the card to check")
+	flag.BoolVar(&c.small, "small", false, "tiny frames and few repeats, as the emulator needs")
+	flag.StringVar(&c.only, "only", "", "only the workload of this name")
+	flag.StringVar(&c.gstreamer, "gstreamer", "gstreamer", "the folder of the bundled GStreamer")
+	ptx := flag.String("ptx", "", "a `file` of kernels in place of the built-in ones, in every stage but plugin")
 	flag.Parse()
-	if err := run(os.Stdout, o); err != nil {
+	if err := c.run(flag.Arg(0), *ptx); err != nil {
 		fmt.Fprintln(os.Stderr, "gpucheck:", err)
 		os.Exit(1)
 	}
 }
 
-func run(out io.Writer, o options) error {
-	gpus, err := cuda.GPUs()
-	for _, gpu := range gpus {
-		_, _ = fmt.Fprintf(out, "device %d: %s, %d MiB\n", gpu.ID, gpu.Name, gpu.Memory>>20)
-		err = errors.Join(err, check(out, gpu, o))
+func (c *checker) run(stage, ptx string) error {
+	if stages[stage] == nil {
+		return fmt.Errorf("after the flags, name a stage: %s", strings.Join(slices.Sorted(maps.Keys(stages)), ", "))
+	}
+	if ptx != "" {
+		text, err := os.ReadFile(ptx)
+		if err != nil {
+			return err
+		}
+		cuda.UsePTX(string(text))
+	}
+	err := stages[stage](c)
+	if c.failures > 0 {
+		err = errors.Join(err, fmt.Errorf("%d failed", c.failures))
 	}
 	return err
 }
 
-func check(out io.Writer, gpu cuda.GPU, o options) error {
-	device, err := cuda.Open(gpu.ID)
+func (c *checker) printf(format string, args ...any) {
+	_, _ = fmt.Fprintf(c.out, format+"\n", args...) // there is nowhere else to complain
+}
+
+// verdict prints a check's line.
+func (c *checker) verdict(name, detail string, err error) {
+	if err != nil {
+		c.failures++
+		c.printf("FAIL  %s: %v", name, err)
+		return
+	}
+	c.printf("ok    %s: %s", name, detail)
+}
+
+// sizes returns the usual size of the frames, and a larger one.
+func (c *checker) sizes() [2]compute.Size {
+	if c.small {
+		return [2]compute.Size{{Width: 64, Height: 48}, {Width: 98, Height: 66}}
+	}
+	return [2]compute.Size{{Width: 1920, Height: 1080}, {Width: 3840, Height: 2160}}
+}
+
+func (c *checker) workloads() []bench.Workload {
+	return slices.DeleteFunc(bench.Workloads(), func(w bench.Workload) bool { return c.only != "" && w.Name != c.only })
+}
+
+// withClip opens the card, with a clip of that size on it.
+func (c *checker) withClip(size compute.Size, use func(cuda.Device, *bench.Clip) error) error {
+	device, err := cuda.Open(c.gpu)
 	if err != nil {
 		return err
 	}
 	defer device.Close()
-	if o.parity {
-		if err := compare(out, device, o.quick); err != nil {
-			return err
-		}
-	}
-	if o.duration <= 0 {
-		return nil
-	}
-	return measure(out, device, o)
-}
-
-func compare(out io.Writer, device cuda.Device, quick bool) error {
-	var failures []error
-	cases := 0
-	for _, c := range parity.Cases() {
-		if quick && !c.Quick {
-			continue
-		}
-		cases++
-		if err := c.Compare(device, &oracle.Device{}); err != nil {
-			failures = append(failures, err)
-		}
-		if device.Wait() != nil {
-			break // every later case would repeat the device's error
-		}
-	}
-	_, _ = fmt.Fprintf(out, "  parity: %d of %d cases agree\n", cases-len(failures), cases)
-	return errors.Join(failures...)
-}
-
-func measure(out io.Writer, device cuda.Device, o options) error {
-	clip, err := bench.NewClip(device, compute.FormatNamed("NV12"), o.size)
+	clip, err := bench.NewClip(device, compute.FormatNamed("NV12"), size)
 	if err != nil {
 		return err
 	}
 	defer clip.Close()
-	_, _ = fmt.Fprintf(out, "  %dx%d NV12\n", o.size.Width, o.size.Height)
-	return clip.Report(context.Background(), out, o.duration)
+	return use(device, clip)
+}
+
+// cards opens each card, which compiles the kernels, and runs a few cases there.
+func (c *checker) cards() error {
+	gpus, err := cuda.GPUs()
+	for _, gpu := range gpus {
+		began := time.Now()
+		device, err := cuda.Open(gpu.ID)
+		c.verdict(fmt.Sprintf("GPU %d, %s, %d MiB, %d multiprocessors", gpu.ID, gpu.Name, gpu.Memory>>20, gpu.Multiprocessors),
+			fmt.Sprintf("opened in %.2f s", time.Since(began).Seconds()), err)
+		if err == nil {
+			c.compareCases(device, true)
+			device.Close()
+		}
+	}
+	return err
 }

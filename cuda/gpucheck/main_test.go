@@ -3,24 +3,35 @@
 package main
 
 import (
+	"log"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/mgvision/mgvision/cuda/emulator"
-	"github.com/mgvision/mgvision/internal/bench"
-	"github.com/mgvision/mgvision/internal/compute"
 )
 
-func TestChecksAndTimesEveryCard(t *testing.T) {
+func TestMain(m *testing.M) {
 	if err := emulator.Load(); err != nil {
-		t.Fatal(err)
+		log.Fatal(err)
 	}
-	var out strings.Builder
-	if err := run(&out, options{true, true, time.Nanosecond, compute.Size{Width: 48, Height: 32}}); err != nil {
-		t.Fatal(err)
-	}
-	if text := out.String(); strings.Count(text, "cases agree") != 2 || strings.Count(text, "  mg")+strings.Count(text, "  eigenmatch") != 2*len(bench.Workloads()) {
-		t.Errorf("got\n%s", text)
+	m.Run()
+}
+
+// make check-bundle runs every stage on every workload.
+func TestStagesReportAndFailWithTheGPU(t *testing.T) {
+	for stage, want := range map[string]string{
+		"quick": "cases agree", "methods": "ok    mgflow at 98x66", "repeats": "2 runs are identical", "streams": "ok    8 streams", "kernels": "Refine",
+	} {
+		t.Run(stage, func(t *testing.T) {
+			var out strings.Builder
+			c := &checker{out: &out, small: true, only: "mgflow"}
+			if err := c.run(stage, ""); err != nil || !strings.Contains(out.String(), want) {
+				t.Errorf("got %v, and\n%s", err, &out)
+			}
+			emulator.FailKernel(t, emulator.IllegalAddress, 3)
+			if err := c.run(stage, ""); err == nil {
+				t.Error("a failed kernel passed")
+			}
+		})
 	}
 }

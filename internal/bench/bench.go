@@ -1,7 +1,8 @@
-// Package bench times the methods on any device, on synthetic frames that are already in its memory.
+// Package bench runs and times the methods on any device, on synthetic frames that are already in its memory.
 package bench
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -17,13 +18,19 @@ import (
 // Workload is one method with one set of settings.
 type Workload struct {
 	Name string
+	// Tolerance is the mean difference between two devices' results that rounding explains.
+	Tolerance float64
+	// Element returns the same in gst-launch's words, with its result in the pixels or in messages. It may write to that folder.
+	Element func(folder string) ([]string, error)
+
 	open func(device compute.Device, like *compute.Frame, arena *compute.Arena) (step, error)
 }
 
 // step issues one frame's work.
 type step struct {
-	process func(*compute.Frame) error
-	close   func()
+	process      func(*compute.Frame) error
+	result       func() ([]float32, error) // of the last frame, after the wait
+	reset, close func()
 }
 
 // Clip is a noisy textured scene that pans back and forth, in a device's memory.
@@ -86,23 +93,61 @@ func (c *Clip) Report(ctx context.Context, out io.Writer, duration time.Duration
 // warmUp is the frames in which a method allocates its memory.
 const warmUp = 3
 
+// Run is a workload that is open on a clip.
+type Run struct {
+	clip  *Clip
+	arena *compute.Arena
+	step
+	frames int
+}
+
+// Open readies a workload. Close the Run after use.
+func (c *Clip) Open(w Workload) (*Run, error) {
+	arena := compute.NewArena(c.device)
+	s, err := w.open(c.device, c.frames[0], arena)
+	if err != nil {
+		arena.Release()
+		return nil, err
+	}
+	return &Run{clip: c, arena: arena, step: s}, nil
+}
+
+// Close releases the method's memory.
+func (r *Run) Close() {
+	r.close()
+	r.arena.Release()
+}
+
+// Next does the clip's next frame, and waits for it.
+func (r *Run) Next() error {
+	r.frames++
+	return cmp.Or(r.process(r.clip.frames[(r.frames-1)%len(r.clip.frames)]), r.clip.device.Wait())
+}
+
+// Result starts afresh, and returns the result of the frame by which the method has a history.
+func (r *Run) Result() ([]float32, error) {
+	r.reset()
+	for r.frames = 0; r.frames < warmUp; {
+		if err := r.Next(); err != nil {
+			return nil, err
+		}
+	}
+	return r.result()
+}
+
 // time returns the median time that a frame takes, from its first operation to the end of the wait.
 // It measures for about that long, and at least three frames.
 func (c *Clip) time(ctx context.Context, w Workload, duration time.Duration) (time.Duration, error) {
-	arena := compute.NewArena(c.device)
-	defer arena.Release()
-	s, err := w.open(c.device, c.frames[0], arena)
+	run, err := c.Open(w)
 	if err != nil {
 		return 0, err
 	}
-	defer s.close()
+	defer run.Close()
 	var times []time.Duration
 	for end := time.Now().Add(duration); len(times) < warmUp+3 || time.Now().Before(end); {
 		began := time.Now()
-		for _, err := range [...]error{s.process(c.frames[len(times)%len(c.frames)]), c.device.Wait(), ctx.Err()} {
-			if err != nil {
-				return 0, err
-			}
+		if err := cmp.Or(run.Next(), ctx.Err()); err != nil {
+			return 0, err
 		}
 		times = append(times, time.Since(began))
 	}

@@ -35,14 +35,10 @@ func Benchmark1080p(b *testing.B) {
 	for _, w := range Workloads() {
 		b.Run(w.Name, func(b *testing.B) {
 			r := ct.On(b, clip.device)
-			s, err := w.open(r.Device, clip.frames[0], r.Arena)
+			run, err := clip.Open(w)
 			r.Must(err)
-			defer s.close()
-			n := 0
-			next := func() {
-				r.Must(errors.Join(s.process(clip.frames[n%len(clip.frames)]), r.Device.Wait()))
-				n++
-			}
+			defer run.Close()
+			next := func() { r.Must(run.Next()) }
 			for range warmUp {
 				next()
 			}

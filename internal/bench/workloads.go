@@ -1,8 +1,14 @@
 package bench
 
 import (
+	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
 
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/compute/cpu"
@@ -12,7 +18,7 @@ import (
 	"github.com/mgvision/mgvision/internal/vision/flow"
 )
 
-// Workloads returns each element's presets.
+// Workloads returns each element's presets. One that is listed here is in mgvision bench, and in every stage of the GPU bundle.
 func Workloads() []Workload {
 	return []Workload{
 		denoising("mgdenoise temporal=false preset=fast", denoise.Fast, false),
@@ -29,10 +35,28 @@ func Workloads() []Workload {
 	}
 }
 
+func words(description string) func(string) ([]string, error) {
+	return func(string) ([]string, error) { return strings.Fields(description), nil }
+}
+
+// codes returns the bytes of a frame from an arena, as numbers.
+func codes(device compute.Device, frame *compute.Frame) (all []float32, err error) {
+	for i := range frame.Format.Planes() {
+		plane := frame.Bytes(i)
+		content := make([]byte, (plane.Height-1)*plane.Stride+plane.Width)
+		device.Download(content, plane.Addr)
+		err = cmp.Or(err, device.Wait())
+		for _, code := range content {
+			all = append(all, float32(code))
+		}
+	}
+	return all, err
+}
+
 func denoising(name string, preset denoise.Preset, temporal bool) Workload {
 	settings := denoise.Defaults()
 	settings.Preset, settings.Temporal = preset, temporal
-	return Workload{name, func(device compute.Device, like *compute.Frame, arena *compute.Arena) (step, error) {
+	return Workload{name, 0.25, words(name), func(device compute.Device, like *compute.Frame, arena *compute.Arena) (step, error) {
 		out := arena.Frame(like.Format, like.Size)
 		if err := arena.Err(); err != nil {
 			return step{}, err
@@ -41,14 +65,18 @@ func denoising(name string, preset denoise.Preset, temporal bool) Workload {
 		if err != nil {
 			return step{}, err
 		}
-		return step{func(in *compute.Frame) error { return d.Process(&out, in, settings) }, d.Close}, nil
+		return step{
+			process: func(in *compute.Frame) error { return d.Process(&out, in, settings) },
+			result:  func() ([]float32, error) { return codes(device, &out) },
+			reset:   d.Reset, close: d.Close,
+		}, nil
 	}}
 }
 
 func tracking(name string, preset flow.Preset) Workload {
 	settings := flow.Defaults()
 	settings.Preset = preset
-	return Workload{name, func(device compute.Device, like *compute.Frame, arena *compute.Arena) (step, error) {
+	return Workload{name, 0.05, words(name + " output=color"), func(device compute.Device, like *compute.Frame, arena *compute.Arena) (step, error) {
 		vectors := compute.Interleaved(arena.Bytes(8*like.Area()), 8*like.Width, like.Size)
 		confidence := arena.Frame(compute.FormatNamed("GRAY8"), like.Size)
 		if err := arena.Err(); err != nil {
@@ -64,27 +92,56 @@ func tracking(name string, preset flow.Preset) Workload {
 				t.Export(vectors, confidence.Color(0), 1)
 			}
 			return err
-		}, t.Close}, nil
+		}, func() ([]float32, error) {
+			all := make([]float32, 2*like.Area())
+			device.Download(compute.AsBytes(all), vectors.U.Addr)
+			return all, device.Wait()
+		}, t.Reset, t.Close}, nil
 	}}
 }
 
 func matching(name string, labels int, o eigen.Options) Workload {
 	o.Region = area.Whole
-	return Workload{name, func(device compute.Device, like *compute.Frame, _ *compute.Arena) (step, error) {
+	element := func(folder string) ([]string, error) {
+		model, err := sharedModel(labels, o)
+		if err != nil {
+			return nil, err
+		}
+		var content bytes.Buffer
+		_, _ = model.WriteTo(&content) // a buffer takes it all
+		path := filepath.Join(folder, "model.eigen")
+		return []string{"eigenmatch", "model=" + path}, os.WriteFile(path, content.Bytes(), 0o600)
+	}
+	return Workload{name, 0.01, element, func(device compute.Device, like *compute.Frame, _ *compute.Arena) (step, error) {
 		o := o
 		o.Size = compute.Size{Width: min(o.Size.Width, like.Width), Height: min(o.Size.Height, like.Height)}
-		model, err := randomModel(labels, o)
+		model, err := sharedModel(labels, o)
 		if err != nil {
 			return step{}, err
 		}
-		defer model.Release()
 		m, err := eigen.NewMatcher(model, device)
 		if err != nil {
 			return step{}, err
 		}
 		parts := []area.Rect{area.Whole}
-		return step{func(in *compute.Frame) error { return m.Process(in, compute.Colorimetry{}, parts) }, m.Close}, nil
+		return step{
+			process: func(in *compute.Frame) error { return m.Process(in, compute.Colorimetry{}, parts) },
+			result: func() ([]float32, error) {
+				var r eigen.Result
+				m.Result(0, -1, &r)
+				return append(r.Coefficients, float32(r.Error)), nil
+			},
+			reset: func() {}, close: m.Close,
+		}, nil
 	}}
+}
+
+// models holds, by their options, the functions that train once and keep the model.
+var models sync.Map
+
+func sharedModel(labels int, o eigen.Options) (*eigen.Model, error) {
+	once, _ := models.LoadOrStore(fmt.Sprint(labels, o), sync.OnceValues(func() (*eigen.Model, error) { return randomModel(labels, o) }))
+	return once.(func() (*eigen.Model, error))()
 }
 
 // randomModel trains on noise, with as many pictures a label as give all its components.
