@@ -58,8 +58,14 @@ func succeeds(t *testing.T, args ...string) string {
 
 func wantFrames(t *testing.T, video string) {
 	t.Helper()
-	_, err := gsttest.Play(fmt.Sprintf("filesrc location=%s ! decodebin force-sw-decoders=true ! videoconvert ! video/x-raw,format=I420 ! filesink location=raw", video))
-	must(t, err)
+	decoder := "decodebin force-sw-decoders=true"
+	if filepath.Ext(video) == ".y4m" {
+		decoder = "queue ! y4mdec" // under decodebin, that of 1.28 now and then hangs
+	}
+	_, err := gsttest.Play(fmt.Sprintf("filesrc location=%s ! %s ! videoconvert ! video/x-raw,format=I420 ! filesink location=raw", video, decoder))
+	if err != nil {
+		t.Fatalf("%s: %v", video, err)
+	}
 	if raw, err := os.ReadFile("raw"); len(raw) != clipFrames*clipBytes {
 		t.Errorf("%s has %d bytes of frames, want %d (%v)", video, len(raw), clipFrames*clipBytes, err)
 	}
