@@ -150,8 +150,8 @@ mqtt: {url: "mqtt://%s", snapshots: true}`, camera.URL(), address))
 	go run(t.Context(), []string{"mgvision", "watch", config}, new(strings.Builder), os.Stderr)
 	for _, name := range []string{"a", "b", "c", "d"} {
 		cameratest.Eventually(t, "a snapshot of "+name, func() bool {
-			pictures := append(broker.Heard()["mgvision/"+name+"/snapshot"], "")
-			size, err := jpeg.DecodeConfig(strings.NewReader(pictures[0]))
+			pictures := broker.Heard()["mgvision/"+name+"/snapshot"]
+			size, err := jpeg.DecodeConfig(strings.NewReader(strings.Join(pictures, "")))
 			return err == nil && size.Width == 96
 		})
 	}

@@ -80,7 +80,8 @@ func tidy(n *yaml.Node) {
 			bases = append(bases, value)
 		}
 	}
-	n.Content = append(content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!merge", Value: "<<"}, &yaml.Node{Kind: yaml.SequenceNode, Content: bases})
+	merge := []*yaml.Node{{Kind: yaml.ScalarNode, Tag: "!!merge", Value: "<<"}, {Kind: yaml.SequenceNode, Content: bases}}
+	n.Content = slices.Concat(content, merge)
 }
 
 // expected says in a user's words what the decoder wanted. Its own words quote the value, which may hold a password.
