@@ -32,24 +32,31 @@ def version() -> str:
     return str(Gst.version_string())
 
 
-def play(element: str, video: Video, receive: Callable[[Gst.Buffer], None]) -> None:
-    """Queues the whole video, and then lets it through the element."""
+def play(
+    element: str, video: Video, receive: Callable[[Gst.Buffer], None], rate: int = FRAME_RATE
+) -> list[Gst.Structure]:
+    """Queues the whole video, and then lets it through the element. Returns that one's messages."""
+    if element.startswith(("mg", "eigenmatch")):
+        element += " backend=cpu"
     pipeline = Gst.parse_launch(
         f"appsrc name=in format=time max-bytes=0 caps=video/x-raw,format={video.format},width={video.width},"
-        f"height={video.height},framerate={FRAME_RATE}/1 ! {element} backend=cpu ! fakesink name=out signal-handoffs=1"
+        f"height={video.height},framerate={rate}/1 ! {element} ! fakesink name=out signal-handoffs=1"
     )
     pipeline.get_by_name("out").connect("handoff", lambda _sink, buffer, _pad: receive(buffer))
     source = pipeline.get_by_name("in")
     for index, frame in enumerate(video.frames):
         buffer = Gst.Buffer.new_wrapped(frame.tobytes())
-        buffer.pts, buffer.duration = index * Gst.SECOND // FRAME_RATE, Gst.SECOND // FRAME_RATE
+        buffer.pts, buffer.duration = index * Gst.SECOND // rate, Gst.SECOND // rate
         source.emit("push-buffer", buffer)
     source.emit("end-of-stream")
     pipeline.set_state(Gst.State.PLAYING)
-    end = pipeline.get_bus().timed_pop_filtered(Gst.CLOCK_TIME_NONE, Gst.MessageType.EOS | Gst.MessageType.ERROR)
+    wanted, messages = Gst.MessageType.EOS | Gst.MessageType.ERROR | Gst.MessageType.ELEMENT, []
+    while (end := pipeline.get_bus().timed_pop_filtered(Gst.CLOCK_TIME_NONE, wanted)).type == Gst.MessageType.ELEMENT:
+        messages.append(end.get_structure().copy())
     pipeline.set_state(Gst.State.NULL)
     if end.type == Gst.MessageType.ERROR:
         raise Failure(f"{element}: {end.parse_error()[0].message}")
+    return messages
 
 
 def frame_time(element: str, video: Video) -> float:

@@ -16,6 +16,7 @@ var (
 	kernelProject        = declare("project", C.THREADS)
 	kernelColorWheel     = declare("color_wheel", C.THREADS)
 	kernelDrawArrows     = declare("draw_arrows", C.THREADS)
+	kernelPaintStrokes   = declare("paint_strokes", C.THREADS)
 	kernelBinNoise       = declare("bin_noise", 8*C.MEASURED_BLOCKS)
 	kernelReduceNoise    = declare("reduce_noise", C.THREADS)
 	kernelMeasureBlocks  = declare("measure_blocks", 8*C.MEASURED_BLOCKS)
@@ -152,6 +153,14 @@ func (d *device) MotionTensors(job compute.Linearization) {
 		defer d.trace("MotionTensors", job)()
 	}
 	collect(d, kernelFlowProgram, C.STEP_MOTION_TENSORS, job, plain(job.From))
+}
+
+// Paint implements compute.Device.
+func (d *device) Paint(job compute.Painting) {
+	if d.tracer != nil {
+		defer d.trace("Paint", job)()
+	}
+	launch(d, kernelPaintStrokes, job, tiles(job.Out.Size(), job.Out.Width, C.WARPS))
 }
 
 // Project implements compute.Device.

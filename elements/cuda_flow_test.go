@@ -3,12 +3,15 @@
 package elements
 
 import (
+	"maps"
 	"reflect"
+	"slices"
 	"sync"
 	"testing"
 
 	"github.com/mgvision/mgvision/cuda/emulator"
 	"github.com/mgvision/mgvision/elements/internal/base"
+	ct "github.com/mgvision/mgvision/internal/compute/computetest"
 	"github.com/mgvision/mgvision/internal/gst/gsttest"
 )
 
@@ -101,5 +104,23 @@ func TestFlowMetaInCUDAMemory(t *testing.T) {
 	got := flows(t, gsttest.New(t, "cudaupload"+onGPU+"mgflow ! mgdenoise"), frames)
 	if want := flows(t, gsttest.New(t, "mgflow backend=cuda ! videoconvert ! capsfilter caps=video/x-raw,format=RGB"), frames); !reflect.DeepEqual(got, want) {
 		t.Error("the metas differ from those of system memory")
+	}
+}
+
+func TestObjectsInCUDAMemory(t *testing.T) {
+	const settings = " output=objects alarms=tamper" + halves
+	frames := visit(10)
+	want := gsttest.New(t, "mgflow backend=cpu"+settings).PushAll(frames)[9]
+	h := gsttest.New(t, inCUDAMemory(0, "mgflow"+settings))
+	if got := h.PushAll(frames)[9]; ct.RMS(got.Color(0), want.Color(0)) > 1 || len(h.Messages("mgflow-motion")) != 1 {
+		t.Errorf("the drawing is off by %.1f, with the events %q", ct.RMS(got.Color(0), want.Color(0)), story(h))
+	}
+}
+
+// It runs with the tests of CUDA memory, which also meet a recent GStreamer.
+func TestAnalyticsMetasOnTheGPUWhereGStreamerHasThem(t *testing.T) {
+	out := gsttest.New(t, "mgflow backend=cuda"+halves).PushAll(visit(10))[9]
+	if _, found := out.Metas["GstAnalyticsRelationMetaAPI"]; found != (gsttest.Version() >= "1.24") || len(out.Regions) != 1 {
+		t.Errorf("GStreamer %s has the metas %v, and the regions %v", gsttest.Version(), slices.Collect(maps.Keys(out.Metas)), out.Regions)
 	}
 }

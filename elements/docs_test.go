@@ -49,7 +49,7 @@ func documented(p gstbridge.PropertyInfo) string {
 		return "text"
 	case p.Kind == gstbridge.ValueBool:
 		return "true, false"
-	case p.Kind == gstbridge.ValueChoice:
+	case p.Kind == gstbridge.ValueChoice || p.Kind == gstbridge.ValueSet:
 		return strings.Join(p.Choices, ", ")
 	case p.Max > 1e9:
 		return fmt.Sprintf("%g or more", p.Min)
@@ -85,9 +85,9 @@ func TestTheReferenceHasEveryField(t *testing.T) {
 		for name, value := range busySettings[s.factory] {
 			h.Set(s.factory, name, value)
 		}
-		out := h.PushAll(slices.Concat(visit(5), pan("NV12", visit(1)[0].Size, 2, 0, 0, 1)))
+		out := h.PushAll(slices.Concat(visit(10), pan("NV12", visit(1)[0].Size, 2, 0, 0, 1)))
 		all := slices.Concat(slices.Collect(maps.Values(out[0].Metas)), []gsttest.Fields{h.Stats(s.factory)},
-			h.Messages("mgflow-motion"), h.Messages("mgflow-cut"), h.Messages("eigenmatch"))
+			h.Messages("mgflow-motion"), h.Messages("mgflow-cut"), h.Messages("mgflow-crossing"), h.Messages("eigenmatch"))
 		for _, fields := range all {
 			for name := range fields {
 				if !strings.Contains(text, "`"+name+"`") {

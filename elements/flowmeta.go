@@ -3,6 +3,7 @@ package elements
 import (
 	"errors"
 	"fmt"
+	"image"
 	"runtime"
 
 	"github.com/go-gst/go-gst/gst"
@@ -25,6 +26,20 @@ type Flow struct {
 	Confidence       []uint8   // 0 to 255 for each vector
 	GlobalX, GlobalY float64   // the camera's motion, which Vectors includes
 	SceneCut         bool
+
+	GlobalRotation float64 // degrees clockwise
+	GlobalZoom     float64 // a factor
+	// ReferenceTimestamp is that of the frame that the vectors start from, or gst.ClockTimeNone.
+	ReferenceTimestamp gst.ClockTime
+	Objects            []Object // while zones or lines are set
+}
+
+// Object is something that moves, or has paused.
+type Object struct {
+	ID        int // from when it enters until it leaves
+	Box       image.Rectangle
+	Speed     float64 // frame widths a second
+	Direction float64 // degrees clockwise from up
 }
 
 // At returns the vector in column x and row y of the grid, or zeros outside it.
@@ -49,6 +64,15 @@ func ReadFlow(buffer *gst.Buffer) (*Flow, error) {
 	f := &Flow{
 		Width: fields.Int("width"), Height: fields.Int("height"), GridSize: fields.Int("grid-size"),
 		GlobalX: fields.Double("global-x"), GlobalY: fields.Double("global-y"), SceneCut: fields.Bool("scene-cut"),
+		GlobalRotation: fields.Double("global-rotation"), GlobalZoom: fields.Double("global-zoom"),
+		ReferenceTimestamp: gst.ClockTime(fields.Uint64("reference-timestamp")),
+	}
+	for _, o := range fields.Within("objects") {
+		object := Object{ID: o.Int("id"), Speed: o.Double("speed"), Direction: o.Double("direction")}
+		if box, found := o.Nested("box"); found {
+			object.Box = box.Box()
+		}
+		f.Objects = append(f.Objects, object)
 	}
 	err := compute.CheckSize(compute.Size{Width: f.Width, Height: f.Height})
 	if err == nil {

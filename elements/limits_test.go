@@ -158,5 +158,6 @@ func failEachAllocation[S any](t *testing.T, c *base.Class[S], options string) {
 func TestAStreamGoesOnAfterAnyFailedAllocation(t *testing.T) {
 	failEachAllocation(t, denoiseClass, "preset=best noise-model=speckle")
 	failEachAllocation(t, flowClass, "output=arrows zones=all:0,0,1,1")
+	failEachAllocation(t, flowClass, "output=objects zones=all:0,0,1,1 alarms=black")
 	failEachAllocation(t, flowClass, "output=color preset=reference-rt")
 }

@@ -99,6 +99,7 @@ func changed(frames []gsttest.Frame, change func(*gsttest.Frame)) []gsttest.Fram
 func nameless(fields gsttest.Fields) gsttest.Fields {
 	fields = maps.Clone(fields)
 	delete(fields, "by-element")
+	delete(fields, "reference-timestamp") // as the frames' own times, which differ
 	return fields
 }
 

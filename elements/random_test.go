@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 	"time"
 	"unsafe"
@@ -35,6 +36,7 @@ func pick[T any](d dice, options ...T) T { return options[d.IntN(len(options))] 
 var texts = map[string][]string{
 	"zones":        {"", "all:0,0,1,1", "speck:0.5,0.5,0.5001,0.5001;corner:1,1 0.9,1 1,0", "a:0,0,0.5,1;b:0.5,0,1,1"},
 	"ignore":       {"", "0,0,1,1", "0,0 1,0 0,1"},
+	"lines":        {"", "across:0,0.5 1,0.5", "tiny:0,0 0.0001,0;bent:0,0 1,1 0,1"},
 	"model":        {oldModel, slatesModel},
 	"region":       {"", "0,0,1,1", "0.3,0.1,0.9,0.6", "0.999,0.999,1,1", "0,0.5,1,0.5000001"},
 	"roi-type":     {"", "face"},
@@ -56,6 +58,8 @@ func (d dice) value(p gstbridge.PropertyInfo) string {
 	switch p.Kind {
 	case gstbridge.ValueBool:
 		return pick(d, "true", "false")
+	case gstbridge.ValueSet:
+		return pick(d, p.Choices...) + "+" + pick(d, p.Choices...)
 	case gstbridge.ValueChoice:
 		return pick(d, p.Choices...)
 	case gstbridge.ValueNumber:
@@ -167,6 +171,10 @@ func TestEveryPropertyReadsBack(t *testing.T) {
 			if p.Kind == gstbridge.ValueChoice && p.Name != "grid-size" {
 				want = strconv.Itoa(slices.Index(p.Choices, value))
 			}
+			if p.Kind == gstbridge.ValueSet { // the first choice is none
+				first, second, _ := strings.Cut(value, "+")
+				want = strconv.Itoa((1<<slices.Index(p.Choices, first) | 1<<slices.Index(p.Choices, second)) >> 1)
+			}
 			element.SetArg(p.Name, value)
 			if got, err := element.GetProperty(p.Name); fmt.Sprint(got) != want {
 				t.Errorf("%s=%s reads %v, %v", p.Name, value, got, err)
@@ -247,7 +255,7 @@ func playRandomly(t *testing.T, s subject, properties []gstbridge.PropertyInfo, 
 	for _, message := range slices.Concat(plain.Messages("mgflow-motion"), plain.Messages("eigenmatch")) {
 		wantFinite(t, message)
 	}
-	if len(plain.Warnings) > 0 {
+	if slices.ContainsFunc(plain.Warnings, func(w string) bool { return !strings.Contains(w, "wholly under ignore") }) {
 		t.Errorf("warned: %q", plain.Warnings)
 	}
 }

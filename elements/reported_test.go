@@ -120,7 +120,7 @@ func TestARepeatedFrameCountsOnceInDenoising(t *testing.T) {
 
 func TestTheSameVisitGivesTheSameEvents(t *testing.T) {
 	at := func(rate string, step time.Duration) []gsttest.Frame {
-		frames := visit(12)
+		frames := visit(20)
 		for i := range frames {
 			frames[i].Rate, frames[i].Time = rate, time.Duration(i)*step
 		}
@@ -129,7 +129,7 @@ func TestTheSameVisitGivesTheSameEvents(t *testing.T) {
 	for name, frames := range map[string][]gsttest.Frame{
 		"25 a second": at("25/1", gsttest.FrameTime), "1 a second": at("1/1", time.Second), "no rate": at("0/1", 70*time.Millisecond),
 		"no rate and one timestamp": at("0/1", 0),
-		"12 bits in 16":             changed(visit(12), func(f *gsttest.Frame) { *f = gsttest.Picture("GRAY16_LE", ct.Scaled(f.Color(0), 1.0/16)) }),
+		"12 bits in 16":             changed(visit(20), func(f *gsttest.Frame) { *f = gsttest.Picture("GRAY16_LE", ct.Scaled(f.Color(0), 1.0/16)) }),
 	} {
 		h := gsttest.New(t, "mgflow backend=cpu hold-time=120000000"+halves)
 		if h.PushAll(frames); !regexp.MustCompile(`^\+left\d+ -left\d+$`).MatchString(story(h)) {

@@ -76,6 +76,6 @@ func TestTheLeakTracerFindsNothing(t *testing.T) {
 // busySettings give each element the most to post and to attach.
 var busySettings = map[string]map[string]string{
 	"mgdenoise":  {"noise-model": "poisson"},
-	"mgflow":     {"zones": "all:0,0,1,1", "hold-time": "0"},
+	"mgflow":     {"zones": "all:0,0,1,1", "lines": "gate:0.05,0 0.05,1", "alarms": "freeze+black+tamper", "hold-time": "0"},
 	"eigenmatch": {"roi-type": "face", "hold-time": "0", "model": slatesModel, "region": "a warning"},
 }

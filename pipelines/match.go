@@ -70,7 +70,7 @@ func Match(ctx context.Context, model string, inputs []string, options MatchOpti
 	m.filter.Properties = map[string]string{}
 	maps.Copy(m.filter.Properties, options.Properties)
 	m.filter.Properties["model"] = model
-	hold, err := m.filter.Value(media.HoldTime)
+	hold, err := m.filter.Value("hold-time")
 	if err != nil {
 		return err
 	}

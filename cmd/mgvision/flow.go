@@ -16,7 +16,6 @@ func flowCommand() (*cli.Command, error) {
 	if err != nil {
 		return nil, err
 	}
-	properties.omit(eventProperties...)
 	properties.showDefault("output", "color")
 	return properties.addTo(&cli.Command{
 		Name:      "flow",

@@ -125,9 +125,6 @@ func TestEveryPropertyIsAFlagThatTakesItsDefault(t *testing.T) {
 		properties, err := gstbridge.DescribeProperties(factory)
 		must(t, err)
 		for _, p := range properties {
-			if slices.Contains(eventProperties, p.Name) {
-				continue
-			}
 			if !strings.Contains(help, "--"+p.Name+" ") {
 				t.Errorf("the help of %s lacks --%s", args[0], p.Name)
 			}

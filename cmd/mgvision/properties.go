@@ -69,8 +69,8 @@ func flagFor(p gstbridge.PropertyInfo) cli.Flag {
 	switch {
 	case p.Kind == gstbridge.ValueBool:
 		return &cli.BoolFlag{Name: p.Name, Usage: usage, Value: p.Default == "true"}
-	case p.Name == media.HoldTime:
-		usage = strings.TrimSuffix(usage, ", in nanoseconds") + " [" + media.HoldTimeValues + "]"
+	case media.IsTime(p.Name):
+		usage = strings.TrimSuffix(usage, ", in nanoseconds") + " [" + media.TimeValues + "]"
 		if d, err := time.ParseDuration(p.Default + "ns"); err == nil {
 			p.Default = d.String()
 		}

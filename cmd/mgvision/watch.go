@@ -16,15 +16,12 @@ import (
 // maxShards bounds the work of finding a camera's shard.
 const maxShards = 10000
 
-// eventProperties are those of mgflow that shape only its events.
-var eventProperties = []string{"zones", "ignore", "sensitivity", "min-area", "hold-time"}
-
 func watchCommand() (*cli.Command, error) {
 	properties, err := newPropertyFlags("mgflow")
 	if err != nil {
 		return nil, err
 	}
-	properties.only(append(eventProperties, "preset")...)
+	properties.only("preset", "zones", "ignore", "lines", "sensitivity", "min-area", "hold-time", "alarms", "alarm-time")
 	for name, value := range config.FlowDefaults {
 		properties.showDefault(name, value)
 	}

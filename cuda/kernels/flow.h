@@ -155,3 +155,10 @@ KERNEL(draw_arrows, Drawing, THREADS) {
   if (column < job.in.u.width)
     draw_arrow(&job, column, own_tile().row);
 }
+
+// @op Paint: tiles(job.Out.Size(), job.Out.Width, C.WARPS)
+KERNEL(paint_strokes, Painting, THREADS) {
+  int row = WARPS * own_tile().row + warp_index();
+  if (row < job.out.height)
+    paint_row(&job, row);
+}

@@ -45,7 +45,8 @@ type LightEstimation struct {
 	Spacing  int
 	MinUnit  float32
 	Deadband float32 // a relative change of light below this counts as none
-	CutAt    float32 // the Mismatch above which Continuity is 0
+	// Continuity is 0 if the Mismatch is above CutAt, and if more than the share MinChange of the picture differs even without the flow.
+	CutAt, MinChange float32
 }
 
 // MaxFlowSweeps is the most sweeps of one Refinement.
@@ -130,6 +131,8 @@ type DrawOps interface {
 	Wheel(Coloring)
 	// Arrows draws an arrow in each cell of a plane, over what is there.
 	Arrows(Drawing)
+	// Paint draws strokes over a plane, in their order.
+	Paint(Painting)
 }
 
 // Coloring is the job of DrawOps.Wheel. Matrix maps red, green and blue from 0 to 1 to Out, as in a Mix.
@@ -148,4 +151,21 @@ type Drawing struct {
 	SubX, SubY   int     // log2 of Out's subsampling
 	Gain         float32 // a vector times this has a length of 1 when its arrow fills the cell
 	Ink, Outline float32 // codes
+}
+
+// Stroke is a line with round ends or, with no radius, a filled rectangle. It is in pixels of the frame.
+//
+//compute:mirror
+type Stroke struct {
+	X0, Y0, X1, Y1, Radius float32
+	Color                  [3]float32 // red, green and blue from 0 to 1
+}
+
+// Painting is the job of DrawOps.Paint.
+type Painting struct {
+	Out        Plane
+	Strokes    Addr
+	Count      int
+	SubX, SubY int        // log2 of Out's subsampling
+	Ink        [4]float32 // maps a color to Out's code, as a row of a Mix does
 }

@@ -19,6 +19,7 @@ var Operations = []string{
 	"Median",
 	"Mix",
 	"MotionTensors",
+	"Paint",
 	"Project",
 	"Refine",
 	"Relax",

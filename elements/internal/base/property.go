@@ -125,3 +125,15 @@ func Enumeration[S any, E ~int](name, blurb, typeName string, values Choices, fi
 		read:  func(s *S, value *glib.Value) { value.SetEnum(int(*field(s))) },
 	}
 }
+
+// Flags is a property with a set of named values. The first is the empty set, and each further one takes the next bit.
+func Flags[S any, F ~uint](name, blurb, typeName string, values Choices, field func(*S) *F) Property[S] {
+	return Property[S]{
+		spec: func(defaults *S, flags glib.ParameterFlags) *glib.ParamSpec {
+			return gstbridge.NewFlagsParam(name, blurb, typeName, values, uint(*field(defaults)), flags)
+		},
+		flags: playing,
+		write: func(s *S, value *glib.Value) { *field(s) = F(gstbridge.FlagsValue(value)) },
+		read:  func(s *S, value *glib.Value) { gstbridge.SetFlagsValue(value, uint(*field(s))) },
+	}
+}

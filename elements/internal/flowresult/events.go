@@ -1,30 +1,43 @@
 package flowresult
 
 import (
+	"fmt"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/mgvision/mgvision/elements/internal/base"
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 	"github.com/mgvision/mgvision/internal/vision/flow"
 	"github.com/mgvision/mgvision/internal/vision/motion"
+	"github.com/mgvision/mgvision/internal/vision/overlay"
 )
 
-// Events turns a stream's flow into messages and region metas.
+// Events turns a stream's flow into messages and metas. For each frame come Fetch, the device's Wait,
+// Analyze and Publish.
 type Events struct {
 	detector  motion.Detector
+	monitor   motion.Monitor
 	thumbnail flow.Thumbnail
+	picture   flow.Picture
 
-	element gstbridge.Element
-	timing  gstbridge.Timing // of the last frame
-	elapsed time.Duration    // from the frame before it; 0 until the first
+	element  gstbridge.Element
+	timing   gstbridge.Timing // of the last frame
+	elapsed  time.Duration    // from the frame before it; 0 until the first
+	analyzed bool
+	result   *motion.Result
+	alarms   []motion.Alarm
 }
 
-// Fetch issues the work that brings the flow to the host, if there are zones.
-func (w *Events) Fetch(tracker *flow.Tracker, s *motion.Settings) error {
-	if len(s.Zones) == 0 {
-		return nil
+// Fetch issues the work that brings to the host what the settings need of the flow and the picture.
+func (w *Events) Fetch(tracker *flow.Tracker, s *Settings) (err error) {
+	if w.analyzed = false; s.findsObjects() {
+		err = tracker.Fetch(&w.thumbnail, motion.Cells)
 	}
-	return tracker.Fetch(&w.thumbnail, motion.Cells)
+	if err == nil && (s.findsObjects() || s.Alarms.Faults != 0) {
+		err = tracker.FetchPicture(&w.picture, motion.Cells)
+	}
+	return err
 }
 
 // tick moves on to a frame. Where timestamps are missing or jump back, its duration stands in for the
@@ -43,30 +56,96 @@ func (w *Events) tick(f *base.Frame) {
 	w.element, w.timing = f.Element, f.Timing
 }
 
-// Publish follows once the device has finished.
-func (w *Events) Publish(f *base.Frame, summary flow.Summary, s *motion.Settings) {
-	if w.tick(f); len(s.Zones) == 0 {
-		w.Finish()
+// Analyze finds the frame's objects and events, unless it has already.
+func (w *Events) Analyze(f *base.Frame, summary flow.Summary, s *Settings) {
+	if w.analyzed {
 		return
 	}
-	events, boxes := w.detector.Step(&w.thumbnail, summary, w.elapsed, *s)
-	for i, box := range boxes {
-		f.Buffer.AddRegion(gstbridge.Region{Type: "motion", ID: i, X: box.Min.X, Y: box.Min.Y, Width: box.Dx(), Height: box.Dy()})
+	w.analyzed = true
+	if w.tick(f); s.findsObjects() {
+		w.result = w.detector.Step(&w.thumbnail, &w.picture, summary, w.elapsed, s.Motion)
+	} else {
+		w.result = w.detector.Finish()
 	}
-	w.post(events)
+	if s.Alarms.Faults != 0 {
+		w.alarms = w.monitor.Step(&w.picture, w.elapsed, s.Alarms, s.Motion.Ignore)
+	} else {
+		w.alarms = w.monitor.Finish()
+	}
 }
 
-// Finish ends the open events at the last frame's time.
-func (w *Events) Finish() { w.post(w.detector.Finish()) }
+// Draw shows what Analyze has found.
+func (w *Events) Draw(o *overlay.Overlay) {
+	o.Reset(w.thumbnail.Frame)
+	w.detector.Draw(o)
+	if names := w.monitor.Active(); len(names) > 0 {
+		o.Label(overlay.Color{1, 0.3, 0.25}, overlay.Point{}, "alarm: "+strings.Join(names, ", "))
+	}
+}
 
-func (w *Events) post(events []motion.Event) {
-	for _, e := range events {
+// Publish posts the messages, and adds the objects to the buffer and to the fields of its meta.
+func (w *Events) Publish(f *base.Frame, meta gstbridge.Structure, s *Settings) {
+	if s.findsObjects() {
+		objects := gstbridge.NewStructure("objects")
+		for i, o := range w.result.Objects {
+			objects.SetNested("object-"+strconv.Itoa(i), describe(o))
+			firstSeen := f.Timing.Timestamp
+			if firstSeen != gstbridge.NoTime {
+				firstSeen -= min(uint64(o.Age), firstSeen)
+			}
+			f.Buffer.AddObject(gstbridge.Region{Type: "motion", ID: o.ID, X: o.Box.Min.X, Y: o.Box.Min.Y, Width: o.Box.Dx(), Height: o.Box.Dy()}, 1, firstSeen)
+		}
+		meta.SetNested("objects", objects)
+	}
+	w.post()
+}
+
+func describe(o motion.Object) gstbridge.Structure {
+	fields := gstbridge.NewStructure("object")
+	fields.SetInt("id", o.ID)
+	fields.SetNested("box", gstbridge.NewBox(o.Box))
+	fields.SetDouble("speed", o.Speed)
+	fields.SetDouble("direction", o.Direction)
+	return fields
+}
+
+// Finish ends the open events and alarms at the last frame's time.
+func (w *Events) Finish() {
+	w.result, w.alarms = w.detector.Finish(), w.monitor.Finish()
+	w.post()
+}
+
+func (w *Events) post() {
+	for _, zone := range w.result.Blind {
+		w.element.Warn(fmt.Errorf("the zone %s lies wholly under ignore, and will raise nothing", zone))
+	}
+	for _, e := range w.result.Events {
 		message := gstbridge.NewMessage("mgflow-motion", w.timing)
 		message.SetString("zone", e.Zone)
 		message.SetBool("active", e.Active)
 		message.SetDouble("area", e.Area)
 		message.SetDouble("direction", e.Direction)
 		message.SetDouble("speed", e.Speed)
+		if e.Active {
+			message.SetInt("object", e.Object)
+			message.SetNested("box", gstbridge.NewBox(e.Box))
+		}
+		w.element.Post(message)
+	}
+	for _, c := range w.result.Crossings {
+		message := gstbridge.NewMessage("mgflow-crossing", w.timing)
+		message.SetString("line", c.Line)
+		message.SetInt("object", c.Object)
+		message.SetNested("box", gstbridge.NewBox(c.Box))
+		message.SetBool("forward", c.Forward)
+		message.SetInt("forward-count", c.Count.Forward)
+		message.SetInt("backward-count", c.Backward)
+		w.element.Post(message)
+	}
+	for _, a := range w.alarms {
+		message := gstbridge.NewMessage("mgflow-alarm", w.timing)
+		message.SetString("alarm", a.Name)
+		message.SetBool("active", a.Active)
 		w.element.Post(message)
 	}
 }

@@ -1,4 +1,4 @@
-// Package flowresult takes mgflow's results downstream: the vectors as a meta, and motion as messages and regions.
+// Package flowresult is mgflow's processor. It takes the results downstream: the vectors as a meta, and motion as messages and regions.
 package flowresult
 
 import (
@@ -52,8 +52,9 @@ func (e *Exporter) Planes(f *base.Frame, gridSize int) (vectors compute.Vectors,
 	return compute.Interleaved(e.blocks[0].Addr, e.stride(0), e.grid), confidence.Cut(e.grid), nil
 }
 
-// Attach gives a buffer its meta, once the device has finished.
-func (e *Exporter) Attach(buffer gstbridge.Buffer, summary flow.Summary) {
+// Attach gives a buffer its meta, once the device has finished, and returns its fields. reference is the
+// timestamp of the frame that the vectors start from.
+func (e *Exporter) Attach(buffer gstbridge.Buffer, summary flow.Summary, reference uint64) gstbridge.Structure {
 	fields := Meta.Replace(buffer)
 	fields.SetInt("width", e.grid.Width)
 	fields.SetInt("height", e.grid.Height)
@@ -63,9 +64,13 @@ func (e *Exporter) Attach(buffer gstbridge.Buffer, summary flow.Summary) {
 		fields.SetInt(b.stride, e.stride(kind))
 		e.blocks[kind] = nil
 	}
-	fields.SetDouble("global-x", summary.GlobalX)
-	fields.SetDouble("global-y", summary.GlobalY)
+	fields.SetDouble("global-x", summary.Camera[0][0])
+	fields.SetDouble("global-y", summary.Camera[1][0])
 	fields.SetBool("scene-cut", summary.Cut)
+	fields.SetDouble("global-rotation", summary.Camera.Rotation())
+	fields.SetDouble("global-zoom", summary.Camera.Zoom())
+	fields.SetUint64("reference-timestamp", reference)
+	return fields
 }
 
 // Close gives back what no buffer has taken.

@@ -23,6 +23,7 @@ typedef struct {
   Kernel *estimate_light_tile;
   Kernel *search_tile;
   Kernel *arrows_tile;
+  Kernel *paint_tile;
   Kernel *restrict_tile;
   Kernel *freeze_tv_tile;
   Kernel *restrict_tv_tile;

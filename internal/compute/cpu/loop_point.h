@@ -59,3 +59,9 @@ static void arrows_tile(const void *arg, Tile tile) {
     for (int column = tile.x0; column < tile.x1; column++)
       draw_arrow(&job, column, row);
 }
+
+// @op Paint: d.bands(job.Out.Size(), 1)
+static void paint_tile(const void *arg, Tile tile) {
+  for (int row = tile.y0; row < tile.y1; row++)
+    paint_row(arg, row);
+}

@@ -35,6 +35,7 @@ const Kernels KERNELS = {
     .estimate_light_tile = estimate_light_tile,
     .search_tile = search_tile,
     .arrows_tile = arrows_tile,
+    .paint_tile = paint_tile,
     .restrict_tile = restrict_tile,
     .freeze_tv_tile = freeze_tv_tile,
     .restrict_tv_tile = restrict_tv_tile,

@@ -124,6 +124,14 @@ func (d *Device) MotionTensors(job compute.Linearization) {
 	run(d, d.kernels.motion_tensors_tile, job, d.bands(job.From.Size(), 16))
 }
 
+// Paint implements compute.Device.
+func (d *Device) Paint(job compute.Painting) {
+	if d.tracer != nil {
+		defer d.trace("Paint", job)()
+	}
+	run(d, d.kernels.paint_tile, job, d.bands(job.Out.Size(), 1))
+}
+
 // Project implements compute.Device.
 func (d *Device) Project(job compute.Projection) {
 	if d.tracer != nil {

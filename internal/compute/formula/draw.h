@@ -1,4 +1,4 @@
-// Pictures of a field: the color wheel, a point operation, and arrows, a team operation.
+// Pictures of a field: the color wheel, a point operation; and arrows and strokes, team operations.
 #pragma once
 #include "interpolate.h"
 #include "point.h"
@@ -60,5 +60,37 @@ FORMULA void draw_arrow(const Drawing *job, int column, int row) {
     float value =
         lerp_float(load_sample(&job->out, x, y), job->outline, 0.6f * min_float(stroke + 1.5f - distance, 1));
     store_sample(&job->out, x, y, lerp_float(value, job->ink, clamp_float(stroke + 0.5f - distance, 0, 1)));
+  }
+}
+
+// The share of the pixel with that center that a stroke covers.
+FORMULA float stroke_cover(const Stroke *s, float x, float y) {
+  if (s->radius == 0)
+    return x >= s->x0 && x < s->x1 && y >= s->y0 && y < s->y1;
+  float distance = sqrt_float(from_segment(x - s->x0, y - s->y0, s->x1 - s->x0 + 1e-3f, s->y1 - s->y0));
+  return clamp_float(s->radius + 0.5f - distance, 0, 1);
+}
+
+// A lane keeps to its columns from stroke to stroke, so their order holds with no barrier.
+FORMULA void paint_row(const Painting *job, int row) {
+  float across = 1 << job->sub_x, y = (row + 0.5f) * (1 << job->sub_y);
+  for (int i = 0; i < job->count; i++) {
+    const Stroke *s = (const Stroke *)memory_at(job->strokes) + i;
+    float reach = s->radius + 1, rise = s->y1 - s->y0, from = s->x0, to = s->x1;
+    if (y < min_float(s->y0, s->y1) - reach || y > max_float(s->y0, s->y1) + reach)
+      continue;
+    if (s->radius > 0 && rise * rise > 1) {
+      from = lerp_float(s->x0, s->x1, clamp_float((y - reach - s->y0) / rise, 0, 1));
+      to = lerp_float(s->x0, s->x1, clamp_float((y + reach - s->y0) / rise, 0, 1));
+    }
+    int first = max_int(floor_int((min_float(from, to) - reach) / across), 0) / TEAM * TEAM;
+    int last = min_int(floor_int((max_float(from, to) + reach) / across), job->out.width - 1);
+    float ink =
+        job->ink[0] * s->color[0] + job->ink[1] * s->color[1] + job->ink[2] * s->color[2] + job->ink[3];
+    for (int x = first + team_lane(); x <= last; x += TEAM) {
+      float cover = stroke_cover(s, (x + 0.5f) * across, y);
+      if (cover > 0)
+        store_sample(&job->out, x, row, lerp_float(load_sample(&job->out, x, row), ink, cover));
+    }
   }
 }

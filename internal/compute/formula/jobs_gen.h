@@ -35,6 +35,16 @@ typedef struct {
 static_assert(sizeof(Light) == 20 && 20 <= MAX_JOB_BYTES, "Light is as in Go, and fits");
 
 typedef struct {
+  float x0;
+  float y0;
+  float x1;
+  float y1;
+  float radius;
+  float color[3];
+} Stroke;
+static_assert(sizeof(Stroke) == 32 && 32 <= MAX_JOB_BYTES, "Stroke is as in Go, and fits");
+
+typedef struct {
   float mean;
   float ties;
   float power[3];
@@ -142,6 +152,7 @@ typedef struct {
   float min_unit;
   float deadband;
   float cut_at;
+  float min_change;
 } LightEstimation;
 static_assert(sizeof(LightEstimation) == 304 && 304 <= MAX_JOB_BYTES, "LightEstimation is as in Go, and fits");
 
@@ -247,6 +258,16 @@ typedef struct {
   Plane tensors;
 } Linearization;
 static_assert(sizeof(Linearization) == 344 && 344 <= MAX_JOB_BYTES, "Linearization is as in Go, and fits");
+
+typedef struct {
+  Plane out;
+  uintptr_t strokes;
+  long count;
+  long sub_x;
+  long sub_y;
+  float ink[4];
+} Painting;
+static_assert(sizeof(Painting) == 112 && 112 <= MAX_JOB_BYTES, "Painting is as in Go, and fits");
 
 typedef struct {
   uintptr_t matrix;

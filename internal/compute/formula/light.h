@@ -50,12 +50,14 @@ FORMULA Light fit_light(const LightEstimation *job, int probes) {
 }
 
 // Compares gradients, each probe with at most one vote, so that a logo or black bars cannot hide a cut.
-FORMULA float measure_mismatch(const LightEstimation *job, int probes, Light light) {
+FORMULA float measure_mismatch(const LightEstimation *job, int probes, Light light, int in_place) {
   const Pair *pair = &job->pair;
   float floor = (1 + light.gain * light.gain) * (2 * light.unit * light.unit + 8 * pair_variance(pair));
   float wrong = 0, textured = 0;
   for (int i = team_lane(); i < probes; i += TEAM) {
     Probe p = probe_at(pair, job->spacing, i);
+    if (in_place)
+      p.to_x = p.x, p.to_y = p.y;
     float a = *floats_at(&pair->from, p.x, p.y), b = bilinear(&pair->to, p.to_x, p.to_y);
     float ax = nearest_float(&pair->from, p.x + 1, p.y) - a,
           ay = nearest_float(&pair->from, p.x, p.y + 1) - a;
@@ -70,11 +72,39 @@ FORMULA float measure_mismatch(const LightEstimation *job, int probes, Light lig
   return team_sum(wrong) / (team_sum(textured) + 0.02f * probes + 8);
 }
 
+// The darkest of three samples side by side, which a streak of rain seldom reaches.
+FORMULA float darkest_near(const Plane *plane, Probe p) {
+  return min_float(min_float(nearest_float(plane, p.x - 1, p.y), nearest_float(plane, p.x + 1, p.y)),
+                   *floats_at(plane, p.x, p.y));
+}
+
+// The share of the probes where that has changed in place, against the picture's contrast.
+FORMULA float measure_change(const LightEstimation *job, int probes, Light light) {
+  const Pair *pair = &job->pair;
+  float sum = 0, squares = 0, changed = 0;
+  for (int i = team_lane(); i < probes; i += TEAM) {
+    Probe p = probe_at(pair, job->spacing, i);
+    float a = *floats_at(&pair->from, p.x, p.y);
+    sum += a, squares += a * a;
+  }
+  float mean = team_sum(sum) / probes;
+  float scale =
+      0.05f * (max_float(team_sum(squares) / probes - mean * mean, 0) + 4 * light.unit * light.unit);
+  for (int i = team_lane(); i < probes; i += TEAM) {
+    Probe p = probe_at(pair, job->spacing, i);
+    float change = darkest_near(&pair->from, p) - darkest_near(&pair->to, p);
+    changed += change * change / (change * change + scale);
+  }
+  return team_sum(changed) / probes;
+}
+
 FORMULA void estimate_light(const LightEstimation *job) {
   int probes = lattice(job->pair.from.width, job->spacing) * lattice(job->pair.from.height, job->spacing);
   Light light = fit_light(job, probes);
-  light.mismatch = measure_mismatch(job, probes, light);
-  light.continuity = light.mismatch <= job->cut_at;
+  light.mismatch = measure_mismatch(job, probes, light, 0);
+  if (light.mismatch > job->cut_at) // a fast mover may have dragged the flow off a still scene
+    light.mismatch = min_float(light.mismatch, measure_mismatch(job, probes, light, 1));
+  light.continuity = light.mismatch <= job->cut_at || measure_change(job, probes, light) <= job->min_change;
   if (team_lane() == 0)
     *(Light *)memory_at(job->pair.light) = light;
 }

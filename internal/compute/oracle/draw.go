@@ -63,3 +63,24 @@ func (d *Device) Arrows(job compute.Drawing) {
 		return value + min(max(stroke+0.5-distance, 0), 1)*(float64(job.Ink)-value)
 	}))
 }
+
+// Paint implements compute.DrawOps.
+func (d *Device) Paint(job compute.Painting) {
+	strokes := make([]compute.Stroke, job.Count)
+	d.Download(compute.AsBytes(strokes), job.Strokes)
+	for _, s := range strokes {
+		from, to := complex(float64(s.X0), float64(s.Y0)), complex(float64(s.X1), float64(s.Y1))
+		ink := float64(job.Ink[0]*s.Color[0] + job.Ink[1]*s.Color[1] + job.Ink[2]*s.Color[2] + job.Ink[3])
+		d.write(job.Out, d.read(job.Out).Map(func(x, y int, value float64) float64 {
+			at, nearest := complex(math.Ldexp(float64(x)+0.5, job.SubX), math.Ldexp(float64(y)+0.5, job.SubY)), from
+			if to != from {
+				nearest += (to - from) * complex(min(max(real((at-from)/(to-from)), 0), 1), 0)
+			}
+			cover := min(max(float64(s.Radius)+0.5-cmplx.Abs(at-nearest), 0), 1)
+			if s.Radius == 0 {
+				cover = truth(real(at) >= real(from) && real(at) < real(to) && imag(at) >= imag(from) && imag(at) < imag(to))
+			}
+			return value + cover*(ink-value)
+		}))
+	}
+}

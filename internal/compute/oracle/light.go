@@ -4,10 +4,14 @@ import (
 	"math"
 
 	"github.com/mgvision/mgvision/internal/compute"
+	"github.com/mgvision/mgvision/internal/compute/grid"
 )
 
-// probe is a value and its two forward differences, in From and where the flow leads in To.
-type probe struct{ from, to [3]float64 }
+// probe is a value and its two forward differences, in From, where the flow leads in To, and at the same place in To.
+type probe struct {
+	from, to, inPlace [3]float64
+	change            float64 // of the darkest of three samples side by side
+}
 
 // moments returns the weighted mean and variance of a measure of the probes.
 func moments(probes []probe, weight, measure func(probe) float64) (mean, variance float64) {
@@ -26,12 +30,12 @@ func (d *Device) EstimateLight(job compute.LightEstimation) {
 	var probes []probe
 	for y := 0; y < p.from.Height; y += job.Spacing {
 		for x := 0; x < p.from.Width; x += job.Spacing {
+			at := func(g grid.Grid, x, y float64) [3]float64 {
+				return [3]float64{g.Bilinear(x, y), g.Bilinear(x+1, y) - g.Bilinear(x, y), g.Bilinear(x, y+1) - g.Bilinear(x, y)}
+			}
+			darkest := func(g grid.Grid) float64 { return min(g.Nearest(x-1, y), g.At(x, y), g.Nearest(x+1, y)) }
 			tx, ty := p.flow.target(x, y)
-			a, b := p.from.At(x, y), p.to.Bilinear(tx, ty)
-			probes = append(probes, probe{
-				[3]float64{a, p.from.Nearest(x+1, y) - a, p.from.Nearest(x, y+1) - a},
-				[3]float64{b, p.to.Bilinear(tx+1, ty) - b, p.to.Bilinear(tx, ty+1) - b},
-			})
+			probes = append(probes, probe{at(p.from, float64(x), float64(y)), at(p.to, tx, ty), at(p.to, float64(x), float64(y)), darkest(p.from) - darkest(p.to)})
 		}
 	}
 
@@ -60,18 +64,30 @@ func (d *Device) EstimateLight(job compute.LightEstimation) {
 	}
 
 	floor := (1 + square(p.gain)) * (2*square(p.unit) + 8*p.variance)
-	wrong, textured := 0.0, 0.02*float64(len(probes))+8
-	for _, q := range probes {
-		energy, difference := 0.0, 0.0
-		for i := 1; i < 3; i++ {
-			energy += square(q.from[i]) + square(p.gain*q.to[i])
-			difference += square(q.from[i] - p.gain*q.to[i])
+	unexplained := func(to func(probe) [3]float64) float64 {
+		wrong, textured := 0.0, 0.02*float64(len(probes))+8
+		for _, q := range probes {
+			energy, difference := 0.0, 0.0
+			for i := 1; i < 3; i++ {
+				energy += square(q.from[i]) + square(p.gain*to(q)[i])
+				difference += square(q.from[i] - p.gain*to(q)[i])
+			}
+			vote := max(energy-floor, 0) / (energy + floor)
+			wrong, textured = wrong+vote*min(difference/(energy+floor), 1), textured+vote
 		}
-		vote := max(energy-floor, 0) / (energy + floor)
-		wrong, textured = wrong+vote*min(difference/(energy+floor), 1), textured+vote
+		return wrong / textured
 	}
+	mismatch := unexplained(func(q probe) [3]float64 { return q.to })
+	if mismatch > float64(job.CutAt) {
+		mismatch = min(mismatch, unexplained(func(q probe) [3]float64 { return q.inPlace }))
+	}
+	all := func(probe) float64 { return 1 }
+	_, contrast := moments(probes, all, func(q probe) float64 { return q.from[0] })
+	changed, _ := moments(probes, all, func(q probe) float64 {
+		return square(q.change) / (square(q.change) + 0.05*(contrast+4*square(p.unit)))
+	})
 	d.Upload(job.Light, compute.AsBytes([]compute.Light{{
 		Gain: float32(p.gain), Offset: float32(p.offset), Unit: float32(p.unit),
-		Mismatch: float32(wrong / textured), Continuity: float32(truth(wrong/textured <= float64(job.CutAt))),
+		Mismatch: float32(mismatch), Continuity: float32(truth(mismatch <= float64(job.CutAt) || changed <= float64(job.MinChange))),
 	}}))
 }

@@ -116,8 +116,8 @@ func refine(b *bench, size compute.Size) {
 
 func light(b *bench, size compute.Size) {
 	job := compute.LightEstimation{Pair: b.pair(size), MinUnit: 0.1}
-	for i, deadband := range []float32{0, 0.5} {
-		job.Spacing, job.Deadband, job.CutAt = 2+i, deadband, float32(2*i-1)
+	for i, limits := range [][3]float32{{0, -1, 0.02}, {0.5, 1, 0}, {0, -1, 0.98}} {
+		job.Spacing, job.Deadband, job.CutAt, job.MinChange = 2+i, limits[0], limits[1], limits[2]
 		b.EstimateLight(job)
 		b.expectFloats("light", job.Light, 5, tolerance{absolute: 0.02, relative: 2e-3})
 	}
@@ -162,10 +162,17 @@ func draw(b *bench, size compute.Size) {
 		Matrix: compute.Colorimetry{}.FromRGB(frame.Format), Gain: 0.2,
 	}
 	b.Wheel(wheel)
+	strokes := put(b, [...]compute.Stroke{
+		{X0: -3, Y0: 2.5, X1: float32(size.Width), Y1: float32(size.Height) * 0.7, Radius: 1.7, Color: [3]float32{1, 0.5, 0}},
+		{X0: 8, Y0: 4, X1: 41, Y1: 13, Color: [3]float32{0, 0, 1}},
+		{X0: 30, Y0: 30, X1: 30, Y1: 30, Radius: 6, Color: [3]float32{1, 1, 1}},
+	})
 	cells := field(compute.Size{Width: compute.CeilDiv(size.Width, 20), Height: compute.CeilDiv(size.Height, 20)})
 	for i, c := range frame.Format.Colors {
 		b.expect("color", wheel.Out[i], tolerance{absolute: 4})
 		b.Arrows(compute.Drawing{Out: frame.Color(i), In: cells, Cell: 20, SubX: c.SubX, SubY: c.SubY, Gain: 0.2, Ink: 900, Outline: 64})
 		b.expect("arrows", frame.Color(i), tolerance{absolute: 1})
+		b.Paint(compute.Painting{Out: frame.Color(i), Strokes: strokes, Count: 3, SubX: c.SubX, SubY: c.SubY, Ink: [4]float32{300, 400, 200, 64}})
+		b.expect("strokes", frame.Color(i), tolerance{absolute: 2})
 	}
 }

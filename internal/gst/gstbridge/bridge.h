@@ -44,6 +44,13 @@ GstCaps *mg_fixate_caps(GstBaseTransform *base, GstPadDirection direction, GstCa
 void mg_set_delay(MgFilter *filter, int frames);
 void mg_add_latency(MgFilter *filter, GstQuery *query);
 
+// library.c
+void *mg_open_library(const char *name);
+
+// analytics.c. Repeats a region as a tracked object, where GStreamer has such metas.
+void mg_add_analytics(GstBuffer *buffer, const GstVideoRegionOfInterestMeta *region, float confidence,
+                      GstClockTime first_seen);
+
 // libgstcuda.c. Nothing but mg_cuda_load may be called until that has returned NULL, not a fault.
 // Only the functions named new and wrap return a reference.
 #define MG_CUDA_FEATURE "memory:CUDAMemory"

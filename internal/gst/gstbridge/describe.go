@@ -7,6 +7,7 @@ package gstbridge
 
 static GObjectClass *describe_class(void *object) { return G_OBJECT_GET_CLASS(object); }
 static GType describe_fundamental(GParamSpec *spec) { return G_TYPE_FUNDAMENTAL(spec->value_type); }
+static GFlagsClass *describe_flags(GParamSpec *spec) { return G_PARAM_SPEC_FLAGS(spec)->flags_class; }
 static GEnumClass *describe_enum(GParamSpec *spec) { return G_PARAM_SPEC_ENUM(spec)->enum_class; }
 
 // Whether the property comes from one of GStreamer's base classes, as name and qos do.
@@ -64,6 +65,7 @@ const (
 	ValueInteger
 	ValueNumber
 	ValueChoice
+	ValueSet
 )
 
 // PropertyInfo describes a property as its GObject class declares it.
@@ -72,7 +74,7 @@ type PropertyInfo struct {
 	Kind        ValueKind
 	Default     string   // in the form that SetFromText takes
 	Min, Max    float64  // of ValueInteger and ValueNumber
-	Choices     []string // the nicks of a ValueChoice
+	Choices     []string // the nicks of a ValueChoice or a ValueSet
 }
 
 // DescribeProperties lists the writable properties that a factory's elements
@@ -127,6 +129,8 @@ func (p PropertyInfo) Values() string {
 		return "true or false"
 	case ValueChoice:
 		return "one of " + strings.Join(p.Choices, ", ")
+	case ValueSet:
+		return "any of " + strings.Join(p.Choices, ", ") + ", joined by +"
 	case ValueInteger:
 		number = "a whole number"
 	}
@@ -148,6 +152,9 @@ func (p PropertyInfo) normalize(text string) (string, bool) {
 		return text, err == nil && x >= p.Min && x <= p.Max
 	case ValueChoice:
 		return text, slices.Contains(p.Choices, text)
+	case ValueSet:
+		nicks := strings.FieldsFunc(text, func(r rune) bool { return r == '+' || r == ',' || r == ' ' })
+		return strings.Join(nicks, "+"), len(nicks) > 0 && !slices.ContainsFunc(nicks, func(nick string) bool { return !slices.Contains(p.Choices, nick) })
 	}
 	return text, true
 }
@@ -173,6 +180,15 @@ func describeSpec(spec *C.GParamSpec) PropertyInfo {
 		info.Kind, info.Default = ValueNumber, fmt.Sprint(float32(C.g_value_get_float(initial)))
 	case C.G_TYPE_DOUBLE:
 		info.Kind, info.Default = ValueNumber, fmt.Sprint(float64(C.g_value_get_double(initial)))
+	case C.G_TYPE_FLAGS:
+		info.Kind = ValueSet
+		class := C.describe_flags(spec)
+		for _, choice := range unsafe.Slice(class.values, class.n_values) {
+			info.Choices = append(info.Choices, C.GoString(choice.value_nick))
+			if choice.value == C.g_value_get_flags(initial) {
+				info.Default = C.GoString(choice.value_nick)
+			}
+		}
 	case C.G_TYPE_ENUM:
 		info.Kind = ValueChoice
 		class := C.describe_enum(spec)

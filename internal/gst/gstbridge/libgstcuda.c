@@ -1,6 +1,5 @@
 // GStreamer's CUDA library, loaded at run time: it is optional, and its API is not stable. Only what
 // has stayed the same from 1.22 to 1.28 is used.
-#define _GNU_SOURCE
 #include "bridge.h"
 #include <dlfcn.h>
 
@@ -29,21 +28,8 @@ static struct {
   GstBufferPool *(*pool_new)(GstObject *);
 } cuda;
 
-// Where several GStreamers are installed, only the library beside the running one will do.
-static void *open_library(void) {
-  const char *name = "libgstcuda-1.0.so.0";
-  void *library = dlopen(name, RTLD_NOW | RTLD_NOLOAD);
-  Dl_info running;
-  if (!library && dladdr((void *)gst_version, &running)) {
-    g_autofree char *folder = g_path_get_dirname(running.dli_fname);
-    g_autofree char *path = g_build_filename(folder, name, NULL);
-    library = dlopen(path, RTLD_NOW);
-  }
-  return library ? library : dlopen(name, RTLD_NOW);
-}
-
 const char *mg_cuda_load(void) {
-  void *library = open_library();
+  void *library = mg_open_library("libgstcuda-1.0.so.0");
   if (!library)
     return "there is no libgstcuda, which comes with gstreamer1.0-plugins-bad 1.22 or later";
 #define FIND(field, name) (cuda.field = dlsym(library, name))

@@ -78,10 +78,14 @@ type Region struct {
 	X, Y, Width, Height int
 }
 
-// AddRegion adds a region to a writable buffer.
-func (b Buffer) AddRegion(r Region) {
-	meta := C.gst_buffer_add_video_region_of_interest_meta(b.c, key(r.Type), C.guint(r.X), C.guint(r.Y), C.guint(r.Width), C.guint(r.Height))
+// AddObject adds a region to a writable buffer and, from GStreamer 1.24, the same as a tracked object of GstAnalytics.
+func (b Buffer) AddObject(r Region, confidence float64, firstSeen uint64) {
+	var meta *C.GstVideoRegionOfInterestMeta
+	withText(r.Type, func(kind *C.char) {
+		meta = C.gst_buffer_add_video_region_of_interest_meta(b.c, kind, C.guint(r.X), C.guint(r.Y), C.guint(r.Width), C.guint(r.Height))
+	})
 	meta.id = C.gint(r.ID)
+	C.mg_add_analytics(b.c, meta, C.float(confidence), C.GstClockTime(firstSeen))
 }
 
 // AppendRegions appends a buffer's regions of one type, in the order in which they were added. They

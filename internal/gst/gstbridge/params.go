@@ -29,6 +29,30 @@ func NewEnumParam(name, blurb, typeName string, choices []Choice, initial int, f
 	return glib.ToParamSpec(unsafe.Pointer(spec))
 }
 
+// NewFlagsParam is NewEnumParam for a set, where the first choice is none, and each further one takes the next bit.
+func NewFlagsParam(name, blurb, typeName string, choices []Choice, initial uint, flags glib.ParameterFlags) *glib.ParamSpec {
+	set := C.g_type_from_name(intern(typeName))
+	if set == 0 {
+		values := unsafe.Slice((*C.GFlagsValue)(C.g_malloc0_n(C.gsize(len(choices)+1), C.sizeof_GFlagsValue)), len(choices))
+		for i, choice := range choices {
+			values[i] = C.GFlagsValue{C.guint(1<<i) >> 1, intern(choice.Description), intern(choice.Nick)}
+		}
+		set = C.g_flags_register_static(intern(typeName), &values[0])
+	}
+	spec := C.g_param_spec_flags(intern(name), intern(name), intern(blurb), set, C.guint(initial), C.GParamFlags(flags))
+	return glib.ToParamSpec(unsafe.Pointer(spec))
+}
+
+// FlagsValue returns the bits in a value that holds a set.
+func FlagsValue(value *glib.Value) uint {
+	return uint(C.g_value_get_flags((*C.GValue)(value.Unsafe())))
+}
+
+// SetFlagsValue is the reverse of FlagsValue.
+func SetFlagsValue(value *glib.Value, bits uint) {
+	C.g_value_set_flags((*C.GValue)(value.Unsafe()), C.guint(bits))
+}
+
 // NewStructureParam returns a read-only property that holds a GstStructure.
 func NewStructureParam(name, blurb string) *glib.ParamSpec {
 	return glib.NewBoxedParam(name, name, blurb, glib.Type(C.gst_structure_get_type()), glib.ParameterReadable)

@@ -89,6 +89,13 @@ func (s Structure) Int(name string) int {
 	return int(value)
 }
 
+// Uint64 returns a field of type uint64.
+func (s Structure) Uint64(name string) uint64 {
+	var value C.guint64
+	C.gst_structure_get_uint64(s.c, key(name), &value)
+	return uint64(value)
+}
+
 // Double returns a field of type double.
 func (s Structure) Double(name string) float64 {
 	var value C.double

@@ -58,8 +58,8 @@ func (e Element) create() (*gst.Element, error) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(e.Properties)) {
 		text := e.Properties[name]
-		if name == HoldTime {
-			if text, err = nanoseconds(text); err != nil {
+		if IsTime(name) {
+			if text, err = nanoseconds(name, text); err != nil {
 				return nil, err
 			}
 		}
@@ -70,20 +70,20 @@ func (e Element) create() (*gst.Element, error) {
 	return made, nil
 }
 
-// HoldTime is the property that an Element may also give with a unit.
-const HoldTime = "hold-time"
+// IsTime reports whether a property is one that an Element may also give with a unit.
+func IsTime(property string) bool { return property == "hold-time" || property == "alarm-time" }
 
-// HoldTimeValues says in words what HoldTime takes.
-const HoldTimeValues = "a time with its unit, such as 1.5s or 200ms"
+// TimeValues says in words what such a property takes.
+const TimeValues = "a time with its unit, such as 1.5s or 200ms"
 
 // nanoseconds spells a time as its property takes it. A bare number is nanoseconds already, as in
 // gst-launch, but one below a millisecond was surely meant in another unit.
-func nanoseconds(text string) (string, error) {
+func nanoseconds(name, text string) (string, error) {
 	if d, err := time.ParseDuration(text); err == nil && d >= 0 {
 		return strconv.FormatInt(int64(d), 10), nil
 	}
 	if n, err := strconv.ParseInt(text, 10, 64); err == nil && time.Duration(n) >= time.Millisecond {
 		return text, nil
 	}
-	return "", fmt.Errorf("%s cannot be %q; give %s", HoldTime, text, HoldTimeValues)
+	return "", fmt.Errorf("%s cannot be %q; give %s", name, text, TimeValues)
 }

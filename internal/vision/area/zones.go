@@ -36,6 +36,20 @@ type Zone struct {
 // ParseZones reads "door:0,0,0.5,1;yard:0.5,0 1,0 0.8,1". Line breaks also part the zones. If names are
 // optional, they may also repeat.
 func ParseZones(text string, namesOptional bool) ([]Zone, error) {
+	return parseList(text, "zone", namesOptional, outline)
+}
+
+// ParseLines reads "road:0,0.6 1,0.6", as ParseZones does. Each has its points as they were given, and is not closed.
+func ParseLines(text string) ([]Zone, error) {
+	return parseList(text, "line", false, func(points []Point) (Polygon, error) {
+		if points = slices.Compact(points); len(points) < 2 {
+			return nil, errors.New("it needs two different points or more")
+		}
+		return points, nil
+	})
+}
+
+func parseList(text, kind string, namesOptional bool, shape func([]Point) (Polygon, error)) ([]Zone, error) {
 	text, err := unicode.UTF8BOM.NewDecoder().String(text) // as from $(cat zones.txt)
 	if err != nil {
 		return nil, err
@@ -46,21 +60,21 @@ func ParseZones(text string, namesOptional bool) ([]Zone, error) {
 			continue
 		}
 		if len(zones) == MaxZones {
-			return nil, fmt.Errorf("more than the limit of %d zones", MaxZones)
+			return nil, fmt.Errorf("more than the limit of %d %ss", MaxZones, kind)
 		}
-		zone, err := parseZone(part, namesOptional)
+		zone, err := parseEntry(part, kind, namesOptional, shape)
 		if err == nil && !namesOptional && slices.ContainsFunc(zones, func(z Zone) bool { return z.Name == zone.Name }) {
-			err = errors.New("an earlier zone has that name")
+			err = fmt.Errorf("an earlier %s has that name", kind)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("zone %d, %.60q: %w", len(zones)+1, part, err)
+			return nil, fmt.Errorf("%s %d, %.60q: %w", kind, len(zones)+1, part, err)
 		}
 		zones = append(zones, zone)
 	}
 	return zones, nil
 }
 
-func parseZone(text string, nameOptional bool) (Zone, error) {
+func parseEntry(text, kind string, nameOptional bool, shape func([]Point) (Polygon, error)) (Zone, error) {
 	name, numbers, named := strings.Cut(text, ":")
 	if !named {
 		name, numbers = "", text
@@ -69,21 +83,27 @@ func parseZone(text string, nameOptional bool) (Zone, error) {
 		return Zone{}, errors.New("it has no name; write it as door:0,0,0.5,1")
 	}
 	if strings.Contains(numbers, ":") {
-		return Zone{}, errors.New("it has a second colon; put a semicolon between zones")
+		return Zone{}, fmt.Errorf("it has a second colon; put a semicolon between %ss", kind)
 	}
 	points, err := parsePoints(numbers)
-	switch {
-	case err != nil:
+	if err != nil {
 		return Zone{}, err
+	}
+	polygon, err := shape(points)
+	return Zone{name, polygon}, err
+}
+
+func outline(points []Point) (Polygon, error) {
+	switch {
 	case len(points) < 2:
-		return Zone{}, errors.New("it needs two points for a rectangle, or more for a polygon")
+		return nil, errors.New("it needs two points for a rectangle, or more for a polygon")
 	case len(points) == 2:
 		r, err := between(points[0], points[1])
-		return Zone{name, Polygon{{r.Left, r.Top}, {r.Right, r.Top}, {r.Right, r.Bottom}, {r.Left, r.Bottom}}}, err
+		return Polygon{{r.Left, r.Top}, {r.Right, r.Top}, {r.Right, r.Bottom}, {r.Left, r.Bottom}}, err
 	case inLine(points):
-		return Zone{}, errors.New("its points lie on one line")
+		return nil, errors.New("its points lie on one line")
 	}
-	return Zone{name, points}, nil
+	return points, nil
 }
 
 func inLine(points []Point) bool {

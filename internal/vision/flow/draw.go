@@ -1,12 +1,17 @@
 package flow
 
-import "github.com/mgvision/mgvision/internal/compute"
+import (
+	"unsafe"
+
+	"github.com/mgvision/mgvision/internal/compute"
+)
 
 // canvas holds the planes that drawing needs, from its first use.
 type canvas struct {
 	vectors compute.Vectors
 	colors  [3]compute.Plane
 	cells   compute.Vectors
+	strokes compute.Addr
 }
 
 // DrawColors issues the work that paints out with the Middlebury color wheel. A vector of reach pixels
@@ -64,11 +69,35 @@ func (t *Tracker) DrawArrows(out, in *compute.Frame, colors compute.Colorimetry,
 	return nil
 }
 
+// MaxStrokes is the most that DrawStrokes draws.
+const MaxStrokes = 1 << 15
+
+// DrawStrokes issues the work that copies in to out and draws strokes over it.
+func (t *Tracker) DrawStrokes(out, in *compute.Frame, colors compute.Colorimetry, strokes []compute.Stroke) error {
+	if t.canvas.strokes == 0 {
+		t.canvas.strokes = t.arena.Bytes(MaxStrokes * int(unsafe.Sizeof(compute.Stroke{})))
+	}
+	if err := t.arena.Err(); err != nil {
+		return err
+	}
+	for plane := range t.format.Planes() {
+		t.device.Copy(compute.Copy{Out: out.Bytes(plane), In: in.Bytes(plane)})
+	}
+	strokes = strokes[:min(len(strokes), MaxStrokes)]
+	t.device.Upload(t.canvas.strokes, compute.AsBytes(strokes))
+	for i, component := range t.format.Colors {
+		t.device.Paint(compute.Painting{
+			Out: out.Color(i), Strokes: t.canvas.strokes, Count: len(strokes), SubX: component.SubX, SubY: component.SubY, Ink: colors.FromRGB(t.format)[i],
+		})
+	}
+	return nil
+}
+
 func inverse(maxMotion float64) float32 { return float32(1 / max(maxMotion, 1e-3)) }
 
-// AdaptMaxMotion returns the reach to draw a frame with, given the last one's, or 0 at the start. It rises
+// AdaptMaxMotion returns the reach to draw a frame with, given the last one's, or 0 at the start, and its own. It rises
 // at once and falls slowly, so that the colors do not flicker, and never so far that noise shows.
-func AdaptMaxMotion(last float64, s Summary) float64 {
+func AdaptMaxMotion(last, now float64) float64 {
 	const minimum, decay = 1, 0.95
-	return max(s.MaxMotion, decay*last, minimum)
+	return max(now, decay*last, minimum)
 }

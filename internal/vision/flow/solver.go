@@ -14,10 +14,11 @@ type Solver struct {
 	arena  *compute.Arena
 	size   compute.Size
 
-	levels []solverLevel
-	light  compute.Addr
-	fas    fas
-	last   Field // for a warm start
+	levels        []solverLevel
+	light         compute.Addr
+	fas           fas
+	last          Field   // for a warm start
+	usualMismatch float32 // of the last few pairs, where their user keeps it
 
 	// Of the solve in progress.
 	plan     Plan
@@ -125,13 +126,16 @@ const (
 	// minLightSamples is the samples of the level on which the light is fitted again, and a cut is told.
 	minLightSamples = 1500
 	lightProbes     = 1000
-	cutAt           = 0.42 // true pairs stay below 0.3, and unrelated pictures above 0.55
+	// Unrelated pictures have a mismatch above 0.62, or 0.55 behind the same bars and captions, and change by over 0.45.
+	// A shaking camera at five frames a second reaches 0.57, and heavy rain more, but not out of the blue: the
+	// limit grows with the last pairs' mismatch. Rain also changes less.
+	cutAt, cutGrowth, minChange = 0.53, 0.4, 0.43
 )
 
 func (s *Solver) estimateLight(level int, deadband float32) {
 	s.device.EstimateLight(compute.LightEstimation{
 		Pair: s.pair(level), Spacing: int(math.Ceil(math.Sqrt(float64(s.grid(level).Area()) / lightProbes))),
-		MinUnit: s.to.step, Deadband: deadband, CutAt: cutAt,
+		MinUnit: s.to.step, Deadband: deadband, CutAt: cutAt + cutGrowth*s.usualMismatch, MinChange: minChange,
 	})
 }
 

@@ -5,7 +5,7 @@ import (
 )
 
 // Tracker follows a stream of frames of one format and size. For each frame come Process, then any of
-// Export, Fetch, DrawColors and DrawArrows, then the device's Wait, and then Summarize.
+// Export, Fetch, FetchPicture, DrawColors and DrawArrows, then the device's Wait, and then Summarize.
 //
 // Of an interlaced frame it follows the top field alone.
 type Tracker struct {
@@ -24,9 +24,13 @@ type Tracker struct {
 	confidence compute.Plane // the field's, smoothed
 	zero       compute.Plane // one sample
 
-	thumbnail Thumbnail // for the Summary
-	light     [1]compute.Light
-	canvas    canvas
+	thumbnail  Thumbnail // for the Summary
+	light      [1]compute.Light
+	camera     cameraFitter
+	summary    Summary
+	summarized bool
+	lengths    []float32
+	canvas     canvas
 }
 
 // view is the state for frames with one number of fields.
@@ -67,13 +71,14 @@ func (t *Tracker) Process(frame *compute.Frame, s Settings) error {
 	luma := frame.Luma(t.device, t.luma).Field(0, fields)
 	v, plan := t.viewFor(fields, luma.Size()), s.Plan(luma.Size())
 	continues := v == t.current
-	t.current, t.field = nil, Field{} // until the pyramid is whole
+	t.current, t.field, t.summarized = nil, Field{}, false // until the pyramid is whole
 	v.previous, v.next = v.next, v.previous
 	if err := v.next.Build(luma, float32(t.format.Max()), plan.Finest); err != nil {
 		return err
 	}
 	if t.current = v; !continues {
 		v.solver.Reset()
+		v.solver.usualMismatch = 0
 		return nil
 	}
 

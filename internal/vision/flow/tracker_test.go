@@ -56,7 +56,7 @@ func TestPansInChangingLight(t *testing.T) {
 	for name, preset := range presets {
 		for _, c := range []struct{ u, v, gain float64 }{{3, -2, 1}, {0.3, 0.6, 0.6}, {-31.5, 12, 1.1}} {
 			got := follow(t, "GRAY8", with(preset), ct.Panned(1, size, 0, 0), ct.Scaled(ct.Panned(1, size, c.u, c.v), c.gain))
-			if miss := got.miss(whole(size), c.u, c.v); miss > 0.25 || got.Cut || math.Hypot(got.GlobalX-c.u, got.GlobalY-c.v) > 0.2 {
+			if miss := got.miss(whole(size), c.u, c.v); miss > 0.25 || got.Cut || math.Hypot(got.Camera[0][0]-c.u, got.Camera[1][0]-c.v) > 0.2 {
 				t.Errorf("%s, %+v: off by %.2f, with %+v", name, c, miss, got.Summary)
 			}
 		}
@@ -79,7 +79,7 @@ func TestSmallObjectsThatMoveFurtherThanTheirSize(t *testing.T) {
 	for _, preset := range []Preset{Balanced, Best} {
 		got := follow(t, "GRAY8", with(preset), ct.Pasted(ground, 2, 200, 150, 56), ct.Pasted(ground, 2, 258, 130, 56))
 		object, rest := got.miss(image.Rect(212, 162, 244, 194), 58, -20), got.miss(image.Rect(350, 0, 640, 360), 0, 0)
-		if object > 8 || rest > 0.05 || math.Hypot(got.GlobalX, got.GlobalY) > 0.05 {
+		if object > 8 || rest > 0.05 || math.Hypot(got.Camera[0][0], got.Camera[1][0]) > 0.05 {
 			t.Errorf("preset %d: the object is off by %.1f and the rest by %.2f, with %+v", preset, object, rest, got.Summary)
 		}
 	}
@@ -204,7 +204,7 @@ func TestPresetsChangeBetweenFrames(t *testing.T) {
 	for n, preset := range []Preset{Fast, Fast, Best, Best, Fast, Reference, Balanced} {
 		r.Must(tracker.Process(r.Gray("GRAY8", ct.Panned(1, size, float64(2*n), 0)), with(preset)))
 		r.Must(r.Device.Wait())
-		if got := fmt.Sprintf("%.1f", tracker.Summarize().GlobalX); n > 0 && got != "2.0" {
+		if got := fmt.Sprintf("%.1f", tracker.Summarize().Camera[0][0]); n > 0 && got != "2.0" {
 			t.Errorf("frame %d moved by %s", n, got)
 		}
 	}

@@ -1,7 +1,8 @@
-// Package motion turns optical flow into events: a zone starts or stops moving.
+// Package motion finds what moves before a camera: objects, the zones that they enter and the lines that they cross.
+// It also tells when the picture itself is at fault.
 //
-// Only motion counts, so a change of light or noise raises nothing. It is measured against the camera's
-// own, and must last three frames, since a broken frame disturbs two.
+// A cell counts if it differs from a learnt background, and if the flow has carried it somewhere rather than to and fro.
+// docs/motion.md has the method.
 package motion
 
 import (
@@ -10,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/vision/area"
 	"github.com/mgvision/mgvision/internal/vision/flow"
 )
@@ -19,169 +21,156 @@ const Cells = 80
 
 // Settings say what counts as motion. The lists are replaced, never changed in place.
 type Settings struct {
-	Zones, Ignore []area.Zone
-	Sensitivity   float64 // 0 to 1
-	MinArea       float64 // of a region, as a fraction of the frame
-	Hold          time.Duration
+	Zones, Ignore, Lines []area.Zone
+	Sensitivity          float64 // 0 to 1
+	MinArea              float64 // of an object, as a fraction of the frame
+	Hold                 time.Duration
 }
 
 // Defaults returns settings with no zones.
 func Defaults() Settings { return Settings{Sensitivity: 0.5, MinArea: 0.002, Hold: time.Second} }
 
-// Event says that a zone has started or stopped moving. The figures of a stop are zero.
-type Event struct {
-	Zone      string
-	Active    bool
-	Area      float64 // the fraction of the zone that moves
+// Object is a mover that is in view.
+type Object struct {
+	ID        int
+	Box       image.Rectangle
+	Speed     float64 // frame widths a second, less the camera's motion
 	Direction float64 // degrees clockwise from up
-	Speed     float64 // frame widths a second
+	Age       time.Duration
 }
 
-// Detector follows the zones of one stream. Its zero value is ready for use.
+// Result is what a frame has brought.
+type Result struct {
+	Events    []Event
+	Crossings []Crossing
+	Objects   []Object
+	Blind     []string // the zones that new settings leave wholly ignored
+}
+
+// Detector follows one stream. Its zero value is ready for use.
 type Detector struct {
+	settings Settings // whose lists the zones, the lines and the cells reflect
+	frame    compute.Size
 	zones    []zone
-	settings Settings // whose lists the zones and the cells reflect
-	anywhere streak
+	lines    []line
 
-	cells   []cell
-	samples []sample
-	misses  []float64
-	members []int
-	boxes   []image.Rectangle
-	events  []Event
+	salience   salience
+	background background
+	creep      creep
+	tracker    tracker
+	owned      []int32 // the cells of objects
+
+	last             []float32 // picture
+	sameFor, pending float32   // seconds for which it has been repeated, and since a frame was followed
+	result           Result
 }
 
-type zone struct {
-	name   string
-	covers []bool // by cell
-	cells  int
-	streak
-	active bool
-	idle   time.Duration // since motion that lasted; a stray frame does not prolong an event
-}
+// maxRepeat is the seconds for which the same picture again is only a frame rate that was raised.
+const maxRepeat = 0.3
 
-// streak counts frames with motion that follow each other closely.
-type streak struct {
-	frames int
-	quiet  time.Duration // since the last of them
-}
-
-const (
-	minFrames = 3
-	// longestGap lets a streak outlast repeated frames.
-	longestGap = 300 * time.Millisecond
-)
-
-// advance reports whether the frame has motion that has lasted.
-func (s *streak) advance(moves bool, elapsed time.Duration) bool {
-	if moves {
-		s.frames, s.quiet = min(s.frames+1, minFrames), 0
-	} else if s.quiet += elapsed; s.quiet > longestGap {
-		s.frames = 0
+// Step takes a frame that came that long after the last. The result is valid until the next call.
+func (d *Detector) Step(t *flow.Thumbnail, p *flow.Picture, summary flow.Summary, elapsed time.Duration, s Settings) *Result {
+	d.clearResult()
+	fresh := d.salience.Size != t.Size
+	if fresh || !summary.Solved {
+		d.restart(t, p)
 	}
-	return moves && s.frames == minFrames
-}
-
-// Step takes a frame that came that long after the last. It returns its events and the boxes of its
-// moving regions, both valid until the next call.
-func (d *Detector) Step(t *flow.Thumbnail, summary flow.Summary, elapsed time.Duration, s Settings) ([]Event, []image.Rectangle) {
-	d.events = d.events[:0]
-	if len(d.cells) != t.Area() || !same(s.Zones, d.settings.Zones) || !same(s.Ignore, d.settings.Ignore) {
-		d.configure(t, s)
+	if fresh || !same(s.Zones, d.settings.Zones) || !same(s.Ignore, d.settings.Ignore) {
+		d.configureZones(s)
 	}
-	minCells := max(int(math.Round(s.MinArea*float64(t.Area()))), 1)
-	if d.members, d.boxes = d.members[:0], d.boxes[:0]; t.Pitch > 0 && !summary.Cut {
-		d.markMoving(t, summary, s.Sensitivity)
-		d.findRegions(t, minCells)
+	if fresh || !same(s.Lines, d.settings.Lines) {
+		d.configureLines(s.Lines)
 	}
+	d.settings = s
+	seconds, minCells := float32(elapsed.Seconds()), max(int(math.Round(s.MinArea*float64(t.Area()))), 1)
+	if d.sameFor += seconds; !slices.Equal(p.Values, d.last) {
+		d.sameFor = 0
+	}
+	if d.pending += seconds; fresh || !summary.Solved {
+		d.pending = 0
+	} else if d.sameFor == 0 || d.sameFor > maxRepeat {
+		d.follow(t, p, &summary.Camera, d.pending, minCells)
+		d.pending = 0
+	}
+	d.last = append(d.last[:0], p.Values...)
 	for i := range d.zones {
-		z := &d.zones[i]
-		var count, u, v, length float64
-		for _, member := range d.members {
-			if c := &d.cells[member]; z.covers[c.target] {
-				count, u, v, length = count+1, u+c.u, v+c.v, length+math.Hypot(c.u, c.v)
-			}
-		}
-		// The flow spills a little past an object, so a region that grazes a zone is not yet in it.
-		moves := count > 0 && count >= float64(min(minCells, z.cells/2))
-		lasted := z.advance(moves, elapsed)
-		if z.idle += elapsed; lasted {
-			z.idle = 0
-		}
-		if lasted && !z.active {
-			z.active = true
-			d.events = append(d.events, Event{
-				z.name, true, min(count/float64(z.cells), 1), math.Mod(math.Atan2(u, -v)*180/math.Pi+360, 360),
-				length / count / float64(t.Frame.Width) / elapsed.Seconds(),
-			})
-		} else if z.active && !moves && z.idle >= s.Hold {
-			d.end(z)
+		d.watchZone(&d.zones[i], seconds, minCells)
+	}
+	for _, o := range d.tracker.objects {
+		d.watchLines(o)
+		if shown := d.export(o); o.hiddenFor == 0 && !shown.Box.Empty() {
+			d.result.Objects = append(d.result.Objects, shown)
 		}
 	}
-	if !d.anywhere.advance(len(d.boxes) > 0, elapsed) {
-		return d.events, nil
-	}
-	return d.events, d.boxes
+	return &d.result
+}
+
+func (d *Detector) clearResult() {
+	d.result = Result{d.result.Events[:0], d.result.Crossings[:0], d.result.Objects[:0], nil}
 }
 
 func same(a, b []area.Zone) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
 
-func (d *Detector) end(z *zone) {
-	if z.active {
-		d.events = append(d.events, Event{Zone: z.name})
-	}
-	z.active, z.streak = false, streak{}
+// restart begins with a new scene.
+func (d *Detector) restart(t *flow.Thumbnail, p *flow.Picture) {
+	d.frame, d.owned = t.Frame, d.owned[:0]
+	d.salience.reset(t.Size)
+	d.background.reset(p)
+	d.creep.reset()
+	d.tracker.salience, d.tracker.objects = &d.salience, nil
 }
 
-// Finish ends the events that are open, and returns their stops.
-func (d *Detector) Finish() []Event {
-	d.events = d.events[:0]
+func (d *Detector) follow(t *flow.Thumbnail, p *flow.Picture, camera *flow.Camera, elapsed float32, minCells int) {
+	cells := d.salience.cells
+	distance := minDistance * d.salience.side() * float32(math.Pow(3, 1-2*d.settings.Sensitivity))
+	moved := d.background.compare(p, d.cameraOn(p.Size, camera), cells)
+	// From samples, counted from the first one's center, to cells.
+	moved.shift = moved.apply(vec{-0.5, -0.5}).plus(vec{0.5, 0.5}).times(0.5)
+	d.salience.takeFlow(t, moved)
+	d.background.mark(cells)
+	d.salience.advance(elapsed, distance)
+	d.creep.advance(&d.salience, elapsed, distance, minCells)
+	d.tracker.advance(&d.background, elapsed, minCells)
+	if d.background.learn(elapsed, cells); d.background.lostFor > maxLost {
+		d.restart(t, p)
+	}
+	d.owned = d.owned[:0]
+	for i := range cells {
+		if cells[i].owner != nil {
+			d.owned = append(d.owned, int32(i))
+		}
+	}
+}
+
+// cameraOn returns the camera's motion on a grid over the frame, whose places count from the center of its first sample.
+func (d *Detector) cameraOn(grid compute.Size, c *flow.Camera) transform {
+	across, down := float64(d.frame.Width)/float64(grid.Width), float64(d.frame.Height)/float64(grid.Height)
+	u, v := c.At((across-float64(d.frame.Width))/2, (down-float64(d.frame.Height))/2)
+	return transform{
+		vec{float32(u / across), float32(v / down)},
+		vec{float32(1 + c[0][1]), float32(c[1][1] * across / down)}, vec{float32(c[0][2] * down / across), float32(1 + c[1][2])},
+	}
+}
+
+// pixels returns the size of a cell.
+func (d *Detector) pixels() vec {
+	return vec{float32(d.frame.Width) / float32(d.salience.Width), float32(d.frame.Height) / float32(d.salience.Height)}
+}
+
+func (d *Detector) export(o *object) Object {
+	velocity := vec{o.velocity.x * d.pixels().x, o.velocity.y * d.pixels().y}
+	return Object{
+		ID: o.id, Box: o.box.scaled(d.pixels(), d.frame), Speed: float64(velocity.length()) / float64(d.frame.Width),
+		Direction: velocity.heading(), Age: time.Duration(o.age * 1e9),
+	}
+}
+
+// Finish ends the events that are open, and returns their stops. The next frame begins a new scene.
+func (d *Detector) Finish() *Result {
+	d.clearResult()
 	for i := range d.zones {
 		d.end(&d.zones[i])
 	}
-	return d.events
-}
-
-// configure lays the zones over the cells. A zone that keeps its name keeps its event.
-func (d *Detector) configure(t *flow.Thumbnail, s Settings) {
-	old := d.zones
-	d.zones, d.settings, d.cells = nil, s, make([]cell, t.Area())
-	for _, ignored := range s.Ignore {
-		for i, covered := range cover(t, ignored.Polygon) {
-			d.cells[i].ignored = d.cells[i].ignored || covered
-		}
-	}
-	for _, wanted := range s.Zones {
-		z := zone{name: wanted.Name, covers: cover(t, wanted.Polygon)}
-		for _, covered := range z.covers {
-			if covered {
-				z.cells++
-			}
-		}
-		if i := slices.IndexFunc(old, func(o zone) bool { return o.name == z.name }); i >= 0 {
-			z.streak, z.idle, z.active, old[i].active = old[i].streak, old[i].idle, old[i].active, false
-		}
-		d.zones = append(d.zones, z)
-	}
-	for i := range old {
-		d.end(&old[i])
-	}
-}
-
-// cover returns the cells whose centers lie in a polygon, or if there are none, those that its outline crosses.
-func cover(t *flow.Thumbnail, p area.Polygon) []bool {
-	covers := make([]bool, t.Area())
-	for i := range covers {
-		covers[i] = p.Contains(area.Point{X: (float64(i%t.Width) + 0.5) / float64(t.Width), Y: (float64(i/t.Width) + 0.5) / float64(t.Height)})
-	}
-	if slices.Contains(covers, true) {
-		return covers
-	}
-	for i, a := range p {
-		for step, b := 0.0, p[(i+1)%len(p)]; step < 1; step += 0.5 / Cells {
-			x, y := int((a.X+step*(b.X-a.X))*float64(t.Width)), int((a.Y+step*(b.Y-a.Y))*float64(t.Height))
-			covers[min(y, t.Height-1)*t.Width+min(x, t.Width-1)] = true
-		}
-	}
-	return covers
+	d.salience.Size = compute.Size{}
+	return &d.result
 }

@@ -1,9 +1,13 @@
 package motion
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"math"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -39,9 +43,13 @@ type take struct {
 }
 
 type outcome struct {
-	story  string // such as "+left -left"
-	events []Event
-	boxes  map[int][]image.Rectangle // by frame
+	story     string // such as "+left -left"
+	events    []Event
+	objects   map[int][]Object // by frame
+	ids       map[int]bool
+	crossings []Crossing
+	cuts      int
+	blind     []string
 }
 
 // watch runs a take with the fast preset and with the default one.
@@ -60,21 +68,25 @@ func watch(t *testing.T, c take, check func(got outcome) bool) {
 		r.Must(err)
 		var d Detector
 		var thumbnail flow.Thumbnail
-		got := outcome{boxes: map[int][]image.Rectangle{}}
+		var picture flow.Picture
+		got := outcome{objects: map[int][]Object{}, ids: map[int]bool{}}
 		for n, frame := range frames {
 			r.Must(tracker.Process(frame, flow.Settings{Preset: preset, GradientWeight: -1, Smoothness: -1}))
-			r.Must(tracker.Fetch(&thumbnail, Cells))
-			r.Must(r.Device.Wait())
-			events, boxes := d.Step(&thumbnail, tracker.Summarize(), max(c.step, 40*time.Millisecond), s)
-			for _, e := range events {
+			r.Must(errors.Join(tracker.Fetch(&thumbnail, Cells), tracker.FetchPicture(&picture, Cells), r.Device.Wait()))
+			result := d.Step(&thumbnail, &picture, tracker.Summarize(), cmp.Or(c.step, 40*time.Millisecond), s)
+			got.crossings, got.blind = append(got.crossings, result.Crossings...), append(got.blind, result.Blind...)
+			if tracker.Summarize().Cut {
+				got.cuts++
+			}
+			for _, e := range result.Events {
 				got.events, got.story = append(got.events, e), strings.TrimSpace(fmt.Sprint(got.story, map[bool]string{true: " +", false: " -"}[e.Active], e.Zone))
 			}
-			if len(boxes) > 0 {
-				got.boxes[n] = append([]image.Rectangle(nil), boxes...)
+			for _, o := range result.Objects {
+				got.objects[n], got.ids[o.ID] = append(got.objects[n], o), true
 			}
 		}
 		if tracker.Close(); !check(got) {
-			t.Errorf("preset %d: %+v", preset, got)
+			t.Errorf("preset %d: %q, the ids %v, %d cuts, %+v, %+v", preset, got.story, got.ids, got.cuts, got.crossings, got.events)
 		}
 	}
 }
@@ -89,8 +101,9 @@ func TestTheSameWalkAtAnyRateOnAnyGround(t *testing.T) {
 		"25 a second":     {frames: 70, picture: walk(yard, 40), sigma: 3},
 		"1 a second":      {frames: 12, picture: walk(yard, 10), sigma: 3, step: time.Second},
 		"a blank wall":    {frames: 60, picture: walk(plain, 30), sigma: 2},
-		"at dusk":         {frames: 60, picture: func(n int) grid.Grid { return ct.Scaled(walk(yard, 30)(n), 0.3) }, sigma: 5},
-		"repeated frames": {frames: 70, picture: func(n int) grid.Grid { return walk(yard, 14)(n / 3) }},
+		"at dusk":         {frames: 70, picture: func(n int) grid.Grid { return ct.Scaled(walk(yard, 30)(n), 0.3) }, sigma: 5},
+		"60 a second":     {frames: 140, picture: walk(yard, 70), sigma: 3, step: time.Second / 60},
+		"repeated frames": {frames: 80, picture: func(n int) grid.Grid { return walk(yard, 14)(n / 3) }},
 		"a shaking camera": {frames: 60, sigma: 3, picture: func(n int) grid.Grid {
 			return shaken(walk(yard, 30)(n), n)
 		}},
@@ -111,14 +124,14 @@ func shaken(g grid.Grid, n int) grid.Grid {
 }
 
 func TestFiguresAndBoxes(t *testing.T) {
-	rising := func(n int) grid.Grid { return ct.Pasted(yard, 2, 40, 170-8*n, 48) }
-	watch(t, take{frames: 8, picture: rising, sigma: 2}, func(got outcome) bool {
-		if got.story != "+left" || len(got.boxes[7]) != 1 {
+	rising := func(n int) grid.Grid { return ct.Pasted(yard, 2, 40, 250-8*n, 48) }
+	watch(t, take{frames: 18, picture: rising, sigma: 2}, func(got outcome) bool {
+		if got.story != "+left" || len(got.objects[17]) != 1 {
 			return false
 		}
-		e, box, object := got.events[0], got.boxes[7][0], image.Rect(40, 114, 88, 162)
-		return math.Cos(e.Direction*math.Pi/180) > 0.98 && math.Abs(e.Speed/(8.0/320*25)-1) < 0.3 && e.Area > 0.03 && e.Area < 0.1 &&
-			object.Inset(9).In(box) && box.In(object.Inset(-17))
+		e, box, object := got.events[0], got.objects[17][0].Box, image.Rect(40, 114, 88, 162)
+		return math.Cos(e.Direction*math.Pi/180) > 0.98 && math.Abs(e.Speed/(8.0/320*25)-1) < 0.3 && e.Area > 0.01 && e.Area < 0.1 &&
+			object.Inset(6).In(box) && box.In(object.Inset(-7)) && e.Object == got.objects[17][0].ID
 	})
 }
 
@@ -152,24 +165,121 @@ func TestWhatRaisesNothing(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			c.frames = 16
-			watch(t, c, func(got outcome) bool { return got.story == "" && len(got.boxes) == 0 })
+			watch(t, c, func(got outcome) bool { return got.story == "" && len(got.ids) == 0 })
 		})
 	}
 }
 
-func TestSensitivityDecidesOnACreep(t *testing.T) {
-	creep := func(n int) grid.Grid {
-		return yard.Map(func(x, y int, value float64) float64 {
-			if x > 40 && x < 120 && y > 80 && y < 160 {
-				return ct.Landscape(2, float64(x)-0.4*float64(n), float64(y))
-			}
+// gliding returns the yard with a textured square whose left side is at any fraction of a pixel.
+func gliding(left float64, top, side int) grid.Grid {
+	return yard.Map(func(x, y int, value float64) float64 {
+		if y < top || y >= top+side {
 			return value
-		})
-	}
+		}
+		cover := min(max(min(float64(x+1)-left, left+float64(side-x)), 0), 1)
+		return value + cover*(ct.Landscape(2, 3*(float64(x)-left), float64(3*y))*0.6-value)
+	})
+}
+
+func TestSensitivityDecidesOnAShortMove(t *testing.T) {
+	shift := func(n int) grid.Grid { return gliding(60+float64(min(max(n-5, 0), 11)), 80, 60) }
 	for sensitivity, want := range map[float64]string{0: "", 1: "+left"} {
-		c := take{frames: 8, picture: creep, sigma: 1, change: func(s *Settings) { s.Sensitivity = sensitivity }}
+		c := take{frames: 20, picture: shift, sigma: 1, change: func(s *Settings) { s.Sensitivity = sensitivity }}
 		watch(t, c, func(got outcome) bool { return got.story == want })
 	}
+}
+
+func TestSomeoneFarOffWhoCreepsIsCaught(t *testing.T) {
+	creep := func(n int) grid.Grid { return gliding(34+0.15*float64(n), 100, 18) } // 2 pixels a second
+	watch(t, take{frames: 130, picture: creep, sigma: 2, step: 75 * time.Millisecond}, func(got outcome) bool {
+		return got.story == "+left" && len(got.ids) == 1
+	})
+}
+
+func TestWeatherRaisesNothing(t *testing.T) {
+	for name, picture := range map[string]func(n int) grid.Grid{
+		"rain in infrared": func(n int) grid.Grid {
+			wet, random := ct.Scaled(yard, 0.35), rand.New(rand.NewPCG(1, uint64(n)))
+			for range 120 {
+				x, y, bright := random.IntN(size.Width-8), random.IntN(size.Height-40), 80+140*random.Float64()
+				for k := range 15 + random.IntN(25) {
+					wet.Values[(y+k)*size.Width+x+k/6] += bright
+				}
+			}
+			return wet
+		},
+		"snow": func(n int) grid.Grid {
+			snowy, random := ct.Scaled(yard, 0.7), rand.New(rand.NewPCG(1, 1))
+			for range 150 {
+				x, y := random.IntN(size.Width-3), (random.IntN(size.Height)+n*(2+random.IntN(4)))%(size.Height-3)
+				for k := range 9 {
+					snowy.Values[(y+k/3)*size.Width+x+k%3] = 240
+				}
+			}
+			return snowy
+		},
+		"headlights": func(n int) grid.Grid {
+			wall := yard.Map(func(_, _ int, value float64) float64 { return 40 + value/8 })
+			return wall.Map(func(x, y int, value float64) float64 {
+				return value * (1 + 2.5*math.Exp(-math.Pow(math.Hypot(float64(x+150-8*n), 1.5*float64(y-120))/55, 4)))
+			})
+		},
+		"a cloud's shadow": func(n int) grid.Grid {
+			return yard.Map(func(x, y int, value float64) float64 {
+				return value * (0.75 + 0.25*math.Tanh(float64(x+y/2+60-6*n)/25))
+			})
+		},
+		"swaying leaves": func(n int) grid.Grid {
+			return yard.Map(func(x, y int, _ float64) float64 {
+				return yard.Cubic(float64(x)+4*max(1-float64(y)/100, 0)*math.Sin(0.35*float64(n)+float64(x)/30), float64(y))
+			})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			watch(t, take{frames: 60, picture: picture, sigma: 2}, func(got outcome) bool { return got.story == "" && got.cuts == 0 })
+		})
+	}
+}
+
+func TestRunningWaterIsSoonLearnt(t *testing.T) {
+	river := func(n int) grid.Grid {
+		return yard.Map(func(x, y int, value float64) float64 {
+			if y < 160 {
+				return value
+			}
+			return 70 + 0.4*ct.Landscape(3, float64(2*x-4*n), float64(4*y))
+		})
+	}
+	watch(t, take{frames: 100, picture: river, sigma: 2}, func(got outcome) bool {
+		return strings.Count(got.story, "+") == strings.Count(got.story, "-") && len(got.objects[99]) == 0
+	})
+}
+
+func TestALorryIsNotAPan(t *testing.T) {
+	lorry := func(n int) grid.Grid {
+		return yard.Map(func(x, y int, value float64) float64 {
+			if x -= 8*n - 320; x < 0 || x >= 290 || y < 20 || y >= 220 {
+				return value
+			}
+			return ct.Landscape(2, float64(x), float64(y))
+		})
+	}
+	watch(t, take{frames: 80, picture: lorry, sigma: 3}, func(got outcome) bool {
+		return strings.HasPrefix(got.story, "+left +right") && len(got.ids) == 1 &&
+			math.Abs(got.events[0].Direction-90) < 15 && math.Abs(got.objects[50][0].Direction-90) < 15
+	})
+}
+
+func TestAVisitorWhoKeepsShiftingIsOneEvent(t *testing.T) {
+	visit := func(n int) grid.Grid {
+		return gliding(4*float64(min(n, 25)-10)+1.5*math.Sin(float64(max(n-25, 0))/4), 90, 48)
+	}
+	watch(t, take{frames: 150, picture: visit, sigma: 2}, func(got outcome) bool { return got.story == "+left" && len(got.ids) == 1 })
+}
+
+func TestAZoneUnderIgnoreIsNamed(t *testing.T) {
+	c := take{frames: 2, picture: walk(yard, 30), change: func(s *Settings) { s.Ignore = zones(t, "0.4,0,1,1") }}
+	watch(t, c, func(got outcome) bool { return slices.Equal(got.blind, []string{"right"}) })
 }
 
 func TestATripwireThinnerThanACell(t *testing.T) {

@@ -90,7 +90,7 @@ func (c *Camera) Run(ctx context.Context) {
 	reported := "" // the reason in the last event, if that was offline
 	for pause := firstPause; ; pause = min(2*pause, longestPause) {
 		c.heartbeat()
-		s := &session{Camera: c, moving: map[string]bool{}}
+		s := &session{Camera: c, moving: map[string]bool{}, alarms: map[string]bool{}}
 		s.run(ctx, func(err error) {
 			reason := c.redact(err.Error())
 			if ctx.Err() != nil {

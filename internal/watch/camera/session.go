@@ -22,13 +22,16 @@ const (
 	maxLag = 5 * time.Second
 )
 
-var eventTypes = map[string]string{"mgflow-motion": event.Motion, "mgflow-cut": event.Cut, "eigenmatch": event.Match}
+var eventTypes = map[string]string{
+	"mgflow-motion": event.Motion, "mgflow-cut": event.Cut, "mgflow-crossing": event.Crossing, "mgflow-alarm": event.Alarm, "eigenmatch": event.Match,
+}
 
 // session is one connection.
 type session struct {
 	*Camera
 	onlineAt time.Time
 	moving   map[string]bool // the zones with an open event
+	alarms   map[string]bool // that are active
 
 	counts  media.FrameCounts
 	frameAt time.Time // when the last frame arrived
@@ -57,6 +60,9 @@ func (s *session) run(ctx context.Context, ended func(error)) {
 			"zone": zone, "active": false, "area": 0.0, "direction": 0.0, "speed": 0.0,
 			"timestamp": nil, "stream-time": nil, "running-time": nil, "duration": nil,
 		})
+	}
+	for _, alarm := range slices.Sorted(maps.Keys(s.alarms)) {
+		s.emit(event.Alarm, map[string]any{"alarm": alarm, "active": false, "timestamp": nil, "stream-time": nil, "running-time": nil, "duration": nil})
 	}
 	s.decoding.after(err, live.UsesHardware(), !s.onlineAt.IsZero())
 	ended(err)
@@ -154,10 +160,15 @@ func (s *session) message(name string, fields map[string]any) {
 		return
 	}
 	s.goOnline() // the first frame's message comes before the frame is counted
-	if zone, active := (event.Event{Fields: fields}).Zone(); active {
-		s.moving[zone] = true
-	} else if kind == event.Motion {
-		delete(s.moving, zone)
+	switch active, _ := fields["active"].(bool); {
+	case kind == event.Motion && active:
+		s.moving[fmt.Sprint(fields["zone"])] = true
+	case kind == event.Motion:
+		delete(s.moving, fmt.Sprint(fields["zone"]))
+	case kind == event.Alarm && active:
+		s.alarms[fmt.Sprint(fields["alarm"])] = true
+	case kind == event.Alarm:
+		delete(s.alarms, fmt.Sprint(fields["alarm"]))
 	}
 	s.emit(kind, fields)
 }

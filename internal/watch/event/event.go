@@ -13,11 +13,13 @@ import (
 
 // The types of event.
 const (
-	Motion  = "motion"
-	Cut     = "cut"
-	Match   = "match"
-	Online  = "online"
-	Offline = "offline"
+	Motion   = "motion"
+	Cut      = "cut"
+	Crossing = "crossing"
+	Alarm    = "alarm"
+	Match    = "match"
+	Online   = "online"
+	Offline  = "offline"
 )
 
 // Event is one thing that happened at a camera. Nothing changes its Fields once it is sent.
@@ -30,6 +32,9 @@ type Event struct {
 
 // Zone returns the zone of a motion event, and whether it has started to move.
 func (e Event) Zone() (name string, active bool) {
+	if e.Type != Motion {
+		return "", false
+	}
 	name, _ = e.Fields["zone"].(string)
 	active, _ = e.Fields["active"].(bool)
 	return name, active

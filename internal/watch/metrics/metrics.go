@@ -50,7 +50,7 @@ func (m *Metrics) AddCamera(c *camera.Camera) {
 	counter("frames_dropped_total", "Frames that the elements had no time for.", &c.Dropped)
 	counter("connections_total", "Attempts to connect to the camera.", &c.Connections)
 	counter("output_errors_total", "Failures to record or serve a frame.", &c.OutputErrors)
-	for _, kind := range []string{event.Motion, event.Cut, event.Match, event.Online, event.Offline} {
+	for _, kind := range []string{event.Motion, event.Cut, event.Crossing, event.Alarm, event.Match, event.Online, event.Offline} {
 		m.events.WithLabelValues(c.Name, kind) // a rate needs the zero before the first event
 	}
 }
