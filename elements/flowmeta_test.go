@@ -20,7 +20,7 @@ func TestFlowMetaHasItsFields(t *testing.T) {
 	if want := (gsttest.Fields{
 		"vectors": make([]byte, 17*256), "width": 25, "height": 17, "stride": 256, "grid-size": 4,
 		"confidence": make([]byte, 17*64), "confidence-stride": 64, "global-x": 0.0, "global-y": 0.0, "scene-cut": false,
-		"global-rotation": 0.0, "global-zoom": 1.0, "reference-timestamp": uint64(gstbridge.NoTime),
+		"global-rotation": 0.0, "global-zoom": 1.0, "reference-timestamp": gstbridge.NoTime,
 	}); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v", got)
 	}

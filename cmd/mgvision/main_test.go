@@ -208,7 +208,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		{"flow in.y4m --output out/a.mp4", exitUsage, "name the file with -o out/a.mp4"},
 		{"flow in.y4m -o out/a.mp4 --output wheel", exitUsage, "one of video, color, arrows"},
 		{"flow in.pgm in.pgm --truth in.y4m", exitFailure, "in.y4m: not a .flo file"},
-		{"flow in.y4m -o out/a.mp4 --zones a:0,0,1,1", exitUsage, "no flag --zones"},
+		{"flow in.y4m -o out/a.mp4 --zone a:0,0,1,1", exitUsage, "no flag --zone"},
 		{"train out", exitUsage, "needs -o MODEL"},
 		{"train -o out/m.eigen", exitUsage, "one argument"},
 		{"train . -o out/m.eigen --size 64", exitUsage, "such as 64x36"},

@@ -46,6 +46,7 @@ type LightEstimation struct {
 	MinUnit  float32
 	Deadband float32 // a relative change of light below this counts as none
 	// Continuity is 0 if the Mismatch is above CutAt, and if more than the share MinChange of the picture differs even without the flow.
+	// Three quarters of CutAt suffice if nine tenths differ, as from a plain scene to color bars.
 	CutAt, MinChange float32
 }
 

@@ -104,7 +104,9 @@ FORMULA void estimate_light(const LightEstimation *job) {
   light.mismatch = measure_mismatch(job, probes, light, 0);
   if (light.mismatch > job->cut_at) // a fast mover may have dragged the flow off a still scene
     light.mismatch = min_float(light.mismatch, measure_mismatch(job, probes, light, 1));
-  light.continuity = light.mismatch <= job->cut_at || measure_change(job, probes, light) <= job->min_change;
+  light.continuity =
+      light.mismatch <= 0.75f * job->cut_at ||
+      measure_change(job, probes, light) <= (light.mismatch > job->cut_at ? job->min_change : 0.9f);
   if (team_lane() == 0)
     *(Light *)memory_at(job->pair.light) = light;
 }

@@ -192,8 +192,10 @@ func (f *cameraFitter) score(c *Camera, scale float32) (sum float32, parts int) 
 		w := s.weight * inlier(a.miss(s), 2*scale)
 		sum, sums[s.part] = sum+w, sums[s.part]+w*w // so a few clear edges count for more than much noise
 	}
+	// Where no vector is sure, as in a pattern that repeats, all parts are weak.
+	enough := min(minPartWeight*float32(len(f.samples))/16, 0.1*slices.Max(sums[:]))
 	for _, part := range sums {
-		if 16*part > minPartWeight*float32(len(f.samples)) {
+		if part > enough {
 			parts++
 		}
 	}

@@ -69,7 +69,7 @@ func (t *tracker) claimParts(o *object, elapsed float32, minCells int) {
 	}
 	// The part in front keeps the id, so that the object never jumps back over a line.
 	if second.box.center().minus(o.main.box.center()).dot(o.velocity) > 0 {
-		o.main, second = second, o.main
+		o.main = second
 	}
 	for i := range t.blobs.all {
 		if part := &t.blobs.all[i]; part != o.main {
