@@ -86,7 +86,10 @@ func (d *Device) EstimateLight(job compute.LightEstimation) {
 	changed, _ := moments(probes, all, func(q probe) float64 {
 		return square(q.change) / (square(q.change) + 0.05*(contrast+4*square(p.unit)))
 	})
-	cut := mismatch > float64(job.CutAt) && changed > float64(job.MinChange) || mismatch > 0.75*float64(job.CutAt) && changed > 0.9
+	cut := mismatch > 0.75*float64(job.CutAt) && changed > 0.9
+	if mismatch > float64(job.CutAt) {
+		cut = changed > float64(job.MinChange)
+	}
 	d.Upload(job.Light, compute.AsBytes([]compute.Light{{
 		Gain: float32(p.gain), Offset: float32(p.offset), Unit: float32(p.unit),
 		Mismatch: float32(mismatch), Continuity: float32(truth(!cut)),
