@@ -24,6 +24,9 @@ var (
 	kernelMixPlanes      = declare("mix_planes", C.THREADS)
 	kernelHalvePlane     = declare("halve_plane", C.THREADS)
 	kernelResamplePlanes = declare("resample_planes", C.THREADS)
+	kernelWarpAffine     = declare("warp_affine", C.THREADS)
+	kernelEdges          = declare("edges", C.THREADS)
+	kernelScan           = declare("scan", C.THREADS)
 	kernelSlidingWindow  = declare("sliding_window", C.THREADS)
 	kernelTiledWindow    = declare("tiled_window", C.THREADS)
 	kernelAsynchronous   = declare("asynchronous", C.THREADS)
@@ -65,6 +68,14 @@ func (d *device) Copy(job compute.Copy) {
 		defer d.trace("Copy", job)()
 	}
 	launch(d, kernelCopyPlane, job, tiles(job.Out.Size(), 32*C.COPY_BYTES, C.WARPS))
+}
+
+// Edges implements compute.Device.
+func (d *device) Edges(job compute.EdgeFiltering) {
+	if d.tracer != nil {
+		defer d.trace("Edges", job)()
+	}
+	launch(d, kernelEdges, job, plain(job.Out))
 }
 
 // EstimateLight implements compute.Device.
@@ -211,6 +222,14 @@ func (d *device) RestrictTV(job compute.TVLinearization) {
 	collect(d, kernelLinearProgram, C.STEP_RESTRICT_TV, job, windows(job.F, C.LINEAR_ROWS, C.RESTRICTION_HALO))
 }
 
+// Scan implements compute.Device.
+func (d *device) Scan(job compute.Scanning) {
+	if d.tracer != nil {
+		defer d.trace("Scan", job)()
+	}
+	launch(d, kernelScan, job, tiles(job.Out.Size(), 32/compute.ScanCell, C.WARPS))
+}
+
 // Search implements compute.Device.
 func (d *device) Search(job compute.Searching) {
 	if d.tracer != nil {
@@ -241,6 +260,14 @@ func (d *device) Warp(job compute.Warping) {
 		defer d.trace("Warp", job)()
 	}
 	collect(d, kernelFlowProgram, C.STEP_WARP, job, plain(job.Out))
+}
+
+// WarpAffine implements compute.Device.
+func (d *device) WarpAffine(job compute.AffineWarping) {
+	if d.tracer != nil {
+		defer d.trace("WarpAffine", job)()
+	}
+	launch(d, kernelWarpAffine, job, plain(job.Out))
 }
 
 // Wheel implements compute.Device.

@@ -9,6 +9,7 @@
 #include "noise.h"
 #include "pixel.h"
 #include "scale.h"
+#include "scan.h"
 #include "seidel.h"
 #include "temporal.h"
 #include "tv.h"

@@ -70,3 +70,33 @@ func (a *Arena) Release() {
 	}
 	a.blocks, a.err = a.blocks[:0], nil
 }
+
+// Scratch is one block of a device's memory that grows to what is asked of it.
+type Scratch struct {
+	memory Memory
+	addr   Addr
+	size   int
+}
+
+// NewScratch returns an empty one on that device.
+func NewScratch(memory Memory) Scratch { return Scratch{memory: memory} }
+
+// Reserve returns room for that many bytes. What it held is lost if it has to grow.
+func (s *Scratch) Reserve(size int) (addr Addr, err error) {
+	if size > s.size {
+		s.Release()
+		if addr, err = s.memory.Alloc(size); err != nil {
+			return 0, err
+		}
+		s.addr, s.size = addr, size
+	}
+	return s.addr, nil
+}
+
+// Release frees the block.
+func (s *Scratch) Release() {
+	if s.size > 0 {
+		s.memory.Free(s.addr)
+	}
+	s.addr, s.size = 0, 0
+}

@@ -28,6 +28,7 @@ type Device interface {
 	FlowOps
 	DrawOps
 	EigenOps
+	SearchOps
 	TemporalOps
 	DCTOps
 }

@@ -193,3 +193,36 @@ func Pasted(g grid.Grid, seed, left, top, side int) grid.Grid {
 		return 128 + 1.5*(Landscape(seed, float64(x-left), float64(y-top))-128)
 	})
 }
+
+// WithThing returns the picture with a thing that fills a box, and is then turned by an angle in radians. Each seed is
+// another thing, which looks the same at any size.
+func WithThing(g grid.Grid, seed int, box image.Rectangle, angle float64) grid.Grid {
+	sin, cos := math.Sincos(angle)
+	width, height := float64(box.Dx()), float64(box.Dy())
+	return g.Map(func(x, y int, value float64) float64 {
+		dx, dy := float64(x-box.Min.X)+0.5-width/2, float64(y-box.Min.Y)+0.5-height/2
+		u, v := cos*dx+sin*dy, cos*dy-sin*dx
+		if math.Abs(u) > width/2 || math.Abs(v) > height/2 {
+			return value
+		}
+		u, v = 18*u/height, 18*v/height
+		return 128 + 100*math.Tanh((Landscape(seed, u, v)-Landscape(seed, u+2, v+2))/12)
+	})
+}
+
+// Crop returns a thing of WithThing alone.
+func Crop(seed int, size compute.Size) *image.Gray {
+	crop := image.NewGray(image.Rect(0, 0, size.Width, size.Height))
+	g := WithThing(Flat(size, 0), seed, crop.Rect, 0)
+	for i := range crop.Pix {
+		crop.Pix[i] = byte(g.At(i%size.Width, i/size.Width) + 0.5)
+	}
+	return crop
+}
+
+// Overlap returns the intersection of two boxes over their union.
+func Overlap(a, b image.Rectangle) float64 {
+	common := a.Intersect(b)
+	area := common.Dx() * common.Dy()
+	return float64(area) / float64(a.Dx()*a.Dy()+b.Dx()*b.Dy()-area)
+}

@@ -29,6 +29,9 @@ typedef struct {
   Kernel *restrict_tv_tile;
   Kernel *halve_tile;
   Kernel *resample_tile;
+  Kernel *warp_affine_tile;
+  Kernel *edges_tile;
+  Kernel *scan_tile;
   Kernel *seidel_start_tile;
   Kernel *seidel_rows_tile;
   Kernel *seidel_front_tile;

@@ -10,6 +10,7 @@
 #include "loop_point.h"
 #include "loop_restrict.h"
 #include "loop_scale.h"
+#include "loop_scan.h"
 #include "loop_seidel.h"
 #include "loop_temporal.h"
 #include "loop_tv.h"
@@ -41,6 +42,9 @@ const Kernels KERNELS = {
     .restrict_tv_tile = restrict_tv_tile,
     .halve_tile = halve_tile,
     .resample_tile = resample_tile,
+    .warp_affine_tile = warp_affine_tile,
+    .edges_tile = edges_tile,
+    .scan_tile = scan_tile,
     .seidel_start_tile = seidel_start_tile,
     .seidel_rows_tile = seidel_rows_tile,
     .seidel_front_tile = seidel_front_tile,

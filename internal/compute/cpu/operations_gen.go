@@ -36,6 +36,14 @@ func (d *Device) Copy(job compute.Copy) {
 	run(d, d.kernels.copy_tile, job, d.bands(job.Out.Size(), 1))
 }
 
+// Edges implements compute.Device.
+func (d *Device) Edges(job compute.EdgeFiltering) {
+	if d.tracer != nil {
+		defer d.trace("Edges", job)()
+	}
+	run(d, d.kernels.edges_tile, job, d.strips(job.Out.Size(), 2*compute.EdgeRadius))
+}
+
 // EstimateLight implements compute.Device.
 func (d *Device) EstimateLight(job compute.LightEstimation) {
 	if d.tracer != nil {
@@ -180,6 +188,14 @@ func (d *Device) RestrictTV(job compute.TVLinearization) {
 	run(d, d.kernels.restrict_tv_tile, job, d.strips(job.F.Size(), 1))
 }
 
+// Scan implements compute.Device.
+func (d *Device) Scan(job compute.Scanning) {
+	if d.tracer != nil {
+		defer d.trace("Scan", job)()
+	}
+	run(d, d.kernels.scan_tile, job, d.bands(job.Out.Size(), job.Width*job.Height*job.Components/4))
+}
+
 // Search implements compute.Device.
 func (d *Device) Search(job compute.Searching) {
 	if d.tracer != nil {
@@ -210,6 +226,14 @@ func (d *Device) Warp(job compute.Warping) {
 		defer d.trace("Warp", job)()
 	}
 	run(d, d.kernels.warp_tile, job, d.bands(job.Out.Size(), 4))
+}
+
+// WarpAffine implements compute.Device.
+func (d *Device) WarpAffine(job compute.AffineWarping) {
+	if d.tracer != nil {
+		defer d.trace("WarpAffine", job)()
+	}
+	run(d, d.kernels.warp_affine_tile, job, d.bands(job.Out.Size(), 2))
 }
 
 // Wheel implements compute.Device.

@@ -21,6 +21,10 @@ enum { ENCODING_UINT8 = 1 };
 enum { ENCODING_UINT16LE = 2 };
 enum { ENCODING_UINT16BE = 3 };
 enum { ENCODING_PACKED10 = 4 };
+enum { EDGE_RADIUS = 4 };
+enum { SCAN_CELL = 4 };
+enum { MAX_WINDOW_SIDE = 144 };
+enum { MAX_WINDOW_AREA = 2048 };
 enum { CELL_SIDE = 4 };
 enum { MOTION_BLOCK = 8 };
 enum { MAX_SWEEPS = 6 };
@@ -135,6 +139,13 @@ typedef struct {
   uintptr_t changed;
 } Copy;
 static_assert(sizeof(Copy) == 136 && 136 <= MAX_JOB_BYTES, "Copy is as in Go, and fits");
+
+typedef struct {
+  Plane out;
+  Plane in;
+  float floor;
+} EdgeFiltering;
+static_assert(sizeof(EdgeFiltering) == 136 && 136 <= MAX_JOB_BYTES, "EdgeFiltering is as in Go, and fits");
 
 typedef struct {
   Plane from;
@@ -319,6 +330,18 @@ typedef struct {
 static_assert(sizeof(Restriction) == 576 && 576 <= MAX_JOB_BYTES, "Restriction is as in Go, and fits");
 
 typedef struct {
+  Plane out;
+  Plane in;
+  uintptr_t basis;
+  long width;
+  long height;
+  long components;
+  long either_sign;
+  float floor;
+} Scanning;
+static_assert(sizeof(Scanning) == 176 && 176 <= MAX_JOB_BYTES, "Scanning is as in Go, and fits");
+
+typedef struct {
   Pair pair;
   Vectors out;
   Vectors prior;
@@ -357,6 +380,14 @@ typedef struct {
   Vectors flow;
 } Warping;
 static_assert(sizeof(Warping) == 256 && 256 <= MAX_JOB_BYTES, "Warping is as in Go, and fits");
+
+typedef struct {
+  Plane out;
+  Plane in;
+  float map[2][3];
+  float gain;
+} AffineWarping;
+static_assert(sizeof(AffineWarping) == 160 && 160 <= MAX_JOB_BYTES, "AffineWarping is as in Go, and fits");
 
 typedef struct {
   Plane out[3];
