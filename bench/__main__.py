@@ -60,6 +60,7 @@ def main() -> None:
         show(motion.compare(options.data) if options.data else "Motion events are left out, for want of public data.")
     if "match" in parts:
         show(matching.compare(options.build / "mgvision", bandwidth))
+        show(matching.compare_search(options.build / "mgvision"))
     if "scaling" in parts:
         show(scaling.compare(bandwidth))
     if "papers" in parts:

@@ -1,4 +1,4 @@
-"""eigenmatch on Fung and Mann's workload, beside OpenBLAS doing the projection alone."""
+"""eigenmatch on Fung and Mann's workload beside OpenBLAS, and searching beside OpenCV's matchTemplate."""
 
 import subprocess
 import tempfile
@@ -12,22 +12,24 @@ from . import elements, footage, machine, report
 WIDTH, HEIGHT, COMPONENTS = 640, 480, 48
 
 
-def train(tool: Path, pictures: list[footage.Picture], folder: Path) -> Path:
-    label, model = folder / "labels/street", folder / "street.eigen"
-    label.mkdir(parents=True)
-    for index, picture in enumerate(pictures):
-        cv2.imwrite(str(label / f"{index}.png"), picture)
-    flags = ["--size", f"{WIDTH}x{HEIGHT}", "--components", str(COMPONENTS), "-o", str(model)]
-    done = subprocess.run([str(tool), "train", *flags, str(label.parent)], capture_output=True, text=True)
+def train(tool: Path, labels: list[list[footage.Picture]], folder: Path, *flags: str) -> str:
+    """Returns the element with a model of those labels."""
+    examples, model = Path(tempfile.mkdtemp(dir=folder)), folder / "model.eigen"
+    for label, pictures in enumerate(labels):
+        (examples / str(label)).mkdir()
+        for index, picture in enumerate(pictures):
+            cv2.imwrite(str(examples / f"{label}/{index}.png"), picture)
+    done = subprocess.run([str(tool), "train", *flags, "-o", str(model), str(examples)], capture_output=True, text=True)
     if done.returncode:
         raise elements.Failure(done.stderr.strip())
-    return model
+    return f"eigenmatch model={model}"
 
 
 def compare(tool: Path, bandwidth: float) -> str:
     pictures = footage.street((WIDTH, HEIGHT), COMPONENTS + 1)
     with tempfile.TemporaryDirectory() as folder:
-        element, video = f"eigenmatch model={train(tool, pictures, Path(folder))}", footage.Video("GRAY8", 4 * pictures)
+        element = train(tool, [pictures], Path(folder), f"--size={WIDTH}x{HEIGHT}", f"--components={COMPONENTS}")
+        video = footage.Video("GRAY8", 4 * pictures)
         one, every = (elements.frame_time(f"{element} n-threads={threads}", video) for threads in (1, 0))
     basis = np.random.default_rng(1).random((COMPONENTS, WIDTH * HEIGHT), np.float32)
     picture, repeats = basis[0].copy(), 50
@@ -43,3 +45,35 @@ def compare(tool: Path, bandwidth: float) -> str:
     ]
     heading = f"## Matching {WIDTH}×{HEIGHT} against {COMPONENTS} eigen-images\n\n"
     return heading + report.table(["Method", "ms", "Basis in MB", "Share of the bandwidth"], rows)
+
+
+def lettering(text: str) -> footage.Picture:
+    """Returns a logo's alpha."""
+    alpha = np.zeros((96, 192), np.uint8)
+    cv2.putText(alpha, text, (8, 80), cv2.FONT_HERSHEY_DUPLEX, 2.8, (255,), 9, cv2.LINE_AA)
+    return alpha
+
+
+def compare_search(tool: Path) -> str:
+    alphas = [lettering(f"TV{number}") for number in range(8)]
+    logos = [[np.asarray(np.dstack([np.full_like(alpha, 255)] * 3 + [alpha]), np.uint8)] for alpha in alphas]
+    plain = footage.timed_video((1920, 1080)).lumas()
+    branded = footage.Video("GRAY8", [frame.copy() for frame in plain.frames])
+    for frame in branded.frames:
+        corner = frame[80:176, 1600:1792]
+        corner[:] = corner + (255 - corner) * (alphas[0] / 255 * 0.7)
+    with tempfile.TemporaryDirectory() as folder:
+        one = train(tool, logos[:1], Path(folder), "--search")
+        if not elements.play(one, branded, lambda _: None)[-1].get_value("label"):
+            raise elements.Failure("eigenmatch did not find the logo")
+        times = {
+            "`eigenmatch`, all sizes": elements.frame_time(one, plain),
+            "The same while it follows a find": elements.frame_time(one, branded),
+            "Following alone": elements.frame_time(f"{one} region=0.8,0,1,0.25 min-size=0.07 max-size=0.08", branded),
+            "Eight logos, all sizes": elements.frame_time(train(tool, logos, Path(folder), "--search"), plain),
+        }
+    times["OpenCV matchTemplate, one size"] = machine.milliseconds(
+        lambda: cv2.matchTemplate(branded.frames[0], alphas[0], cv2.TM_CCOEFF_NORMED)
+    )
+    rows = [[name, f"{time:.1f}"] for name, time in times.items()]
+    return "## Searching 1080p for a logo\n\n" + report.table(["Method", "ms"], rows)

@@ -55,7 +55,7 @@ func TestEigenspacesSpreadOverTheCards(t *testing.T) {
 				r.Must(m.Process(frame, compute.Colorimetry{}, []area.Rect{area.Whole}))
 				r.Must(r.Device.Wait())
 				m.Result(0, -1, &got[i])
-				if down := emulator.Read().Down.Bytes - before.Down.Bytes; got[i].Label != fmt.Sprint(19*i) || down > 8*(rows+3*count) {
+				if down := emulator.Read().Down.Bytes - before.Down.Bytes; got[i].Label != fmt.Sprint(19*i) || down > 8*(rows+3*count)+4*32*32 {
 					t.Errorf("got %+v, for %d bytes to the host", got[i], down)
 				}
 			}

@@ -4,6 +4,7 @@ package elements
 
 import (
 	"fmt"
+	"image"
 	"testing"
 
 	"github.com/mgvision/mgvision/cuda/emulator"
@@ -44,8 +45,8 @@ func TestAnyGPUsGiveTheSameMatches(t *testing.T) {
 						t.Errorf("GPU %d worked: %v", gpu, worked)
 					}
 				}
-				const rows, picture = 3 * len(letters), 2 * 32 * 32
-				if c.down > 8*(rows+3*len(gpus)) || c.copied != others*picture || c.allocations > 0 && upload == "" || c.sleeps != 1+others {
+				const rows, picture, edges = 3 * len(letters), 2 * 32 * 32, 4 * 32 * 32
+				if c.down > 8*(rows+3*len(gpus))+edges || c.copied != others*picture || c.allocations > 0 && upload == "" || c.sleeps != 1+others {
 					t.Errorf("a frame cost %+v", c)
 				}
 			})
@@ -120,5 +121,24 @@ func TestFaultsOfSeveralGPUs(t *testing.T) {
 				wantFailure(t, chain, f)
 			})
 		}
+	}
+}
+
+func TestAnyGPUsGiveTheSameFinds(t *testing.T) {
+	t.Setenv("MGVISION_EMULATOR_DEVICES", "3")
+	launch := fmt.Sprintf("eigenmatch backend=cuda model=%q ", searchModel(t))
+	frames := []gsttest.Frame{showing("NV12", cupBox, hatBox), showing("NV12", cupBox.Add(image.Pt(3, 1)), hatBox)}
+	want := gsttest.New(t, launch).PushAll(frames)
+	if regions := want[1].Regions; len(regions) != 2 {
+		t.Fatalf("got %v", regions)
+	}
+	for _, list := range []string{"0,1", "2,1,0"} {
+		t.Run(list, func(t *testing.T) {
+			leaksNothing(t)
+			got, c := costOfLast(gsttest.New(t, launch+"cuda-devices="+list), frames)
+			if sameResults(t, "spread", got, want); c.copied == 0 {
+				t.Errorf("a frame cost %+v", c)
+			}
+		})
 	}
 }

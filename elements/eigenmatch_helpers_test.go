@@ -37,10 +37,14 @@ func trained(t *testing.T, part area.Rect, lessons ...lesson) string {
 	model, _, err := trainer.Finish()
 	r.Must(err)
 	defer model.Release()
+	return saved(r, model)
+}
+
+func saved(r *ct.Rig, model *eigen.Model) string {
 	var file bytes.Buffer
-	_, err = model.WriteTo(&file)
+	_, err := model.WriteTo(&file)
 	r.Must(err)
-	path := filepath.Join(t.TempDir(), "model.eigen")
+	path := filepath.Join(r.TempDir(), "model.eigen")
 	r.Must(os.WriteFile(path, file.Bytes(), 0o600))
 	return path
 }

@@ -12,8 +12,8 @@ import (
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
-// Match is what eigenmatch took a frame for. With roi-type it is the best region's result: the least
-// error among those with a label, or else among all. Nearest is empty if nothing was matched.
+// Match is what eigenmatch took a frame for. With roi-type, or a model that searches, it is the best region's
+// result: the least error among those with a label, or else among all. Nearest is empty if nothing was matched.
 type Match struct {
 	Label        string    // empty when unknown
 	Nearest      string    // the best label regardless
@@ -23,7 +23,12 @@ type Match struct {
 	Coefficients []float32 // in the eigenspace of Nearest
 	Fresh        bool      // false where interval has repeated an earlier frame's result
 
-	Regions   []RegionMatch     // with roi-type, one for each region of that type, in upstream's order
+	// A find has a box in pixels, which is empty after a scale, a crop or a flip, and an ID from 1 that lasts while it is
+	// followed. Its Error is the share of its edges that the label leaves unexplained, and its Margin is to the threshold.
+	Box image.Rectangle
+	ID  int
+
+	Regions   []RegionMatch     // each find, the best first; or each region of roi-type, in upstream's order
 	ByElement map[string]*Match // the result of each eigenmatch that the buffer has passed, by its name
 }
 
@@ -47,10 +52,20 @@ func ReadMatch(buffer *gst.Buffer) (*Match, error) {
 	return readMatch(fields)
 }
 
+func boxOf(fields gstbridge.Structure) image.Rectangle {
+	if box, found := fields.Nested("box"); found {
+		return box.Box()
+	}
+	return image.Rectangle{}
+}
+
 func readMatch(fields gstbridge.Structure) (*Match, error) {
 	m := &Match{
 		Label: fields.Text("label"), Nearest: fields.Text("nearest"), View: fields.Text("view"),
-		Error: fields.Double("error"), Margin: fields.Double("margin"), Fresh: fields.Bool("fresh"),
+		Error: fields.Double("error"), Margin: fields.Double("margin"), Fresh: fields.Bool("fresh"), ID: fields.Int("id"),
+	}
+	if m.ID > 0 {
+		m.Box = boxOf(fields)
 	}
 	err := fields.ReadBytes("coefficients", func(content []byte) error {
 		m.Coefficients = make([]float32, len(content)/4)
@@ -65,11 +80,7 @@ func readMatch(fields gstbridge.Structure) (*Match, error) {
 		if err != nil {
 			return nil, err
 		}
-		r := RegionMatch{Match: *match}
-		if box, found := region.Nested("box"); found {
-			r.Box = box.Box()
-		}
-		m.Regions = append(m.Regions, r)
+		m.Regions = append(m.Regions, RegionMatch{boxOf(region), *match})
 	}
 	for name, result := range fields.Within("by-element") {
 		if m.ByElement == nil {

@@ -21,6 +21,9 @@ type MatchOptions struct {
 	// Only videos heed interval and hold-time.
 	Properties map[string]string
 
+	// Out, if set, names a picture or a video to write: the only input, with each result's box and label drawn on it.
+	Out string
+
 	// Progress, if set, is called as the work advances.
 	Progress func(Progress)
 
@@ -41,7 +44,7 @@ type MatchResult struct {
 	// Start and End bound a stretch of a video. Both are zero for a picture.
 	Start, End time.Duration
 
-	// Match is, for a stretch, that of the frame with its label that has the least error.
+	// Match is, for a stretch, that of the frame with its labels that has the least error.
 	elements.Match
 
 	_ struct{}
@@ -49,7 +52,7 @@ type MatchResult struct {
 
 // Match sends each input through eigenmatch with that model, and calls found
 // with the results in order: one for a picture, and for a video one for each
-// label that lasts hold-time. A video's stretches leave no gaps.
+// label, or set of finds, that lasts hold-time. A video's stretches leave no gaps.
 //
 // Inputs are recognized by their content, and a video may be a URI. One that
 // fails does not stop the others, and the error then joins one error for each,
@@ -58,6 +61,11 @@ func Match(ctx context.Context, model string, inputs []string, options MatchOpti
 	j, err := newJob("eigenmatch", options.Properties, options.Progress, options.Notice)
 	if err != nil {
 		return err
+	}
+	if options.Out != "" {
+		if err := checkDrawing(inputs, options.Out); err != nil {
+			return err
+		}
 	}
 	// While it is held here, every instance of the element shares this copy.
 	held, err := eigen.Load(model)
@@ -95,6 +103,10 @@ func Match(ctx context.Context, model string, inputs []string, options MatchOpti
 		}
 		advance(1)
 	}
+	if options.Out != "" && errors.Join(failures...) == nil {
+		m.filter.Properties["output"] = "boxes"
+		return m.draw(ctx, inputs[0], options.Out)
+	}
 	return errors.Join(failures...)
 }
 
@@ -119,6 +131,7 @@ func (m *matchJob) input(ctx context.Context, in string, advance func(part float
 	case kind == streamInput:
 		return m.video(ctx, in, advance)
 	}
+	m.stills.Restart()
 	err = eachPage(path, func(page int, p *picture.Picture) error {
 		m.broken = m.stills.Visit(ctx, p.Flatten(), func(frame media.Frame) error {
 			match, err := elements.ReadMatch(frame.Buffer)

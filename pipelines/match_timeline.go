@@ -1,6 +1,7 @@
 package pipelines
 
 import (
+	"slices"
 	"time"
 
 	"github.com/mgvision/mgvision/elements"
@@ -21,7 +22,7 @@ func (t *timeline) add(m *elements.Match, start, end time.Duration) (stretch Mat
 	if start < t.latest.Start || end <= t.latest.End { // time stands still or goes back, so frames count by their lengths
 		start, end = t.latest.End, t.latest.End+end-start
 	}
-	if !t.begun || m.Label != t.latest.Label {
+	if !t.begun || !sameLabels(m, &t.latest.Match) {
 		t.latest = MatchResult{Start: start, Match: *m}
 	} else if m.Error < t.latest.Error {
 		t.latest.Match = *m
@@ -31,7 +32,7 @@ func (t *timeline) add(m *elements.Match, start, end time.Duration) (stretch Mat
 	switch {
 	case !t.begun:
 		t.begun, t.current = true, t.latest
-	case m.Label == t.current.Label:
+	case sameLabels(m, &t.current.Match):
 		if m.Error < t.current.Error {
 			t.current.Match = *m
 		}
@@ -41,6 +42,22 @@ func (t *timeline) add(m *elements.Match, start, end time.Duration) (stretch Mat
 		return stretch, true
 	}
 	return MatchResult{}, false
+}
+
+// sameLabels reports whether two frames have the same label, or as many finds of each label.
+func sameLabels(a, b *elements.Match) bool {
+	labels := func(m *elements.Match) []string {
+		if m.ID == 0 {
+			return []string{m.Label}
+		}
+		var all []string
+		for _, find := range m.Regions {
+			all = append(all, find.Label)
+		}
+		slices.Sort(all)
+		return all
+	}
+	return slices.Equal(labels(a), labels(b))
 }
 
 // last returns the stretch that is open, if there has been a frame.

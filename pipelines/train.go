@@ -7,7 +7,6 @@ import (
 
 	"github.com/mgvision/mgvision/elements"
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/compute/cpu"
 	"github.com/mgvision/mgvision/internal/files/atomicfile"
 	"github.com/mgvision/mgvision/internal/files/picture"
 	"github.com/mgvision/mgvision/internal/gst/media"
@@ -27,6 +26,14 @@ type TrainOptions struct {
 	// Region is the part of each picture to learn, as two corners in fractions
 	// of it: "0.8,0 1,0.2". Empty is all of it.
 	Region string
+
+	// Search makes a model that finds its labels at any place and size. Each picture, or its
+	// Region, is then a tight crop or a logo with alpha, and the size and components stay unset.
+	Search bool
+
+	// Background, if set, names a folder of pictures and videos, or one of them, that show
+	// no label. The model's limits are set to refuse them.
+	Background string
 
 	// Preview, if set, names a picture to write, of each label's mean and eigen-images.
 	Preview string
@@ -54,6 +61,29 @@ type TrainResult struct {
 
 	// Confusions has the most easily confused labels first.
 	Confusions []Confusion
+
+	// Rates are given for each label with Search or Background, and for an only label.
+	Rates []Rates
+
+	_ struct{}
+}
+
+// Rates say how often a label was found in pictures that it was not learned from.
+type Rates struct {
+	Label string
+
+	// Of the pictures With it, it was Found in that many. They are its own, held out in turn, or
+	// for a Logo the logo on synthetic clutter, at 40 to 100% opacity. A single crop gives none.
+	With, Found int
+	Logo        bool
+
+	// Of the pictures Without it, each half was judged by limits from the other half,
+	// and in False of them it was found.
+	Without, False int
+
+	// Closest names the background picture that is most like it. Without a
+	// Background it is empty, and the pictures were synthetic clutter.
+	Closest string
 
 	_ struct{}
 }
@@ -96,6 +126,13 @@ func Train(ctx context.Context, dir, out string, options TrainOptions) (TrainRes
 	if err != nil {
 		return TrainResult{}, err
 	}
+	if options.Background != "" {
+		backgrounds, err := l.backgroundsIn(options.Background, examples)
+		if err != nil {
+			return TrainResult{}, err
+		}
+		examples = append(examples, backgrounds...)
+	}
 	inputs := make([]string, len(examples))
 	for i, e := range examples {
 		inputs[i] = e.path
@@ -113,17 +150,14 @@ func Train(ctx context.Context, dir, out string, options TrainOptions) (TrainRes
 		defer preview.Discard()
 	}
 
-	if l.device, err = cpu.New(); err != nil {
-		return TrainResult{}, err
-	}
-	if l.trainer, err = eigen.NewTrainer(l.device, settings); err != nil {
+	if l.trainer, err = newTrainer(settings, options.Search); err != nil {
 		return TrainResult{}, err
 	}
 	defer l.trainer.Close()
 	if err := l.learn(ctx, examples); err != nil {
 		return TrainResult{}, err
 	}
-	model, report, err := l.trainer.Finish()
+	model, report, err := l.trainer.finish(ctx)
 	if err != nil {
 		return TrainResult{}, fmt.Errorf("%s: %w", dir, err)
 	}
@@ -147,6 +181,9 @@ func Train(ctx context.Context, dir, out string, options TrainOptions) (TrainRes
 // settings checks the options, and returns the trainer's.
 func (o TrainOptions) settings() (s eigen.Options, err error) {
 	s = eigen.DefaultOptions()
+	if o.Search && (o.Width != 0 || o.Height != 0 || o.Components != nil) {
+		return s, errors.New("a search chooses its own size and components; leave them out")
+	}
 	if o.Width != 0 || o.Height != 0 {
 		s.Size = compute.Size{Width: o.Width, Height: o.Height}
 	}
@@ -171,6 +208,11 @@ func newTrainResult(model *eigen.Model, report eigen.Report, pictures int) Train
 	}
 	for _, c := range report.Confusions {
 		result.Confusions = append(result.Confusions, Confusion{Label: c.Label, With: c.With, Mistakes: c.Mistakes, Margin: c.Margin})
+	}
+	for _, r := range report.Rates {
+		result.Rates = append(result.Rates, Rates{
+			Label: r.Label, With: r.With, Found: r.Found, Logo: r.Logo, Without: r.Without, False: r.False, Closest: r.Closest,
+		})
 	}
 	return result
 }

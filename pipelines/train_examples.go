@@ -15,7 +15,7 @@ import (
 
 // example is a file to learn from.
 type example struct {
-	label string
+	label string // empty for a background
 	path  string
 	name  string // its path within the training folder
 	bytes int64
@@ -46,12 +46,44 @@ func (r reporter) examplesIn(dir string) ([]example, error) {
 	return w.examples, nil
 }
 
+// backgroundsIn lists a folder of backgrounds, or one, without the files that are also examples.
+func (r reporter) backgroundsIn(path string, examples []example) ([]example, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+	}
+	w := walker{reporter: r, root: strings.TrimSuffix(path, "/") + "/", unlabeled: true}
+	if !info.IsDir() {
+		w.examples = []example{{path: path, name: path, bytes: info.Size()}}
+	} else if err := w.walk("", []os.FileInfo{info}); err != nil {
+		return nil, err
+	}
+	if len(w.examples) == 0 {
+		return nil, fmt.Errorf("%s: the background holds no picture or video; add some that show no label, or leave it out", path)
+	}
+	absolute := func(e example) string {
+		path, _ := filepath.Abs(e.path) // it fails only where both would
+		return path
+	}
+	labels := map[string]string{}
+	for _, e := range examples {
+		labels[absolute(e)] = e.label
+	}
+	for _, e := range w.examples {
+		if label, both := labels[absolute(e)]; both {
+			return nil, fmt.Errorf("%s: it is both a background and an example of %q; keep the background apart from the labels' folders", e.path, label)
+		}
+	}
+	return w.examples, nil
+}
+
 // walker collects the files of a training folder. It follows links.
 type walker struct {
 	reporter
-	root     string // ends in a slash
-	examples []example
-	loose    []string // files beside the labels
+	root      string // ends in a slash
+	unlabeled bool   // it holds backgrounds
+	examples  []example
+	loose     []string // files beside the labels
 }
 
 // walk lists the folder of that name under the root. Its trail ends with the folder itself.
@@ -76,13 +108,15 @@ func (w *walker) walk(folder string, trail []os.FileInfo) error {
 			if err := w.walk(name, append(trail, info)); err != nil {
 				return err
 			}
-			if folder == "" && len(w.examples) == before {
+			if folder == "" && !w.unlabeled && len(w.examples) == before {
 				w.skip(path, emptyLabel)
 			}
-		case folder == "":
+		case folder == "" && !w.unlabeled:
 			w.loose = append(w.loose, path)
 		case !info.Mode().IsRegular(), !namedLikeMedia(path) && isText(path) && !isPicture(path):
 			w.skip(path, notMedia)
+		case w.unlabeled:
+			w.examples = append(w.examples, example{path: path, name: path, bytes: info.Size()})
 		default:
 			label, _, _ := strings.Cut(name, "/")
 			w.examples = append(w.examples, example{label: label, path: path, name: name, bytes: info.Size()})

@@ -5,20 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
-	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/files/picture"
 	"github.com/mgvision/mgvision/internal/gst/media"
-	"github.com/mgvision/mgvision/internal/vision/eigen"
+	"github.com/mgvision/mgvision/internal/vision/search"
 )
 
 // learner reads examples into a trainer.
 type learner struct {
 	reporter
-	device  compute.Device
-	trainer *eigen.Trainer
+	trainer trainer
 
-	pictures    int      // learned so far
+	pictures    int      // read so far
 	transparent []string // the files whose pictures were flattened
 	broken      error    // the trainer's failure, after which no file can help
 }
@@ -33,6 +32,9 @@ func (l *learner) learn(ctx context.Context, examples []example) error {
 	empty := true // the current label, so far
 	for i, e := range examples {
 		before := l.pictures
+		if e.label == "" && len(failures) > 0 && examples[i-1].label != "" {
+			break // backgrounds are tried against the labels
+		}
 		err := l.file(ctx, e, func(part float64) {
 			l.progress(l.pictures, (float64(done)+max(part, 0)*float64(e.bytes))/float64(total))
 		})
@@ -40,13 +42,13 @@ func (l *learner) learn(ctx context.Context, examples []example) error {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case l.broken != nil:
-			return fmt.Errorf("%s: %w", e.path, l.broken)
+			return errors.Join(append(failures, l.broken)...)
 		case err != nil:
 			failures = append(failures, err)
 		}
 		done, empty = done+e.bytes+1, empty && err == nil && l.pictures == before
 		if i+1 == len(examples) || examples[i+1].label != e.label {
-			if empty {
+			if empty && e.label != "" {
 				l.skip(strings.TrimSuffix(e.path, e.name)+e.label, emptyLabel)
 			}
 			empty = true
@@ -67,14 +69,14 @@ func (l *learner) learn(ctx context.Context, examples []example) error {
 func (l *learner) file(ctx context.Context, e example, advance func(part float64)) error {
 	err := eachPage(e.path, func(page int, p *picture.Picture) error {
 		advance(0)
-		view, flat := e.name, p.Flatten()
+		view := e.name
 		if page > 0 {
 			view = fmt.Sprintf("%s#%d", view, page)
 		}
-		if flat != p && page <= 1 {
+		if page <= 1 && l.trainer.flattens(e.label) && !p.Opaque() {
 			l.transparent = append(l.transparent, e.path)
 		}
-		return errors.Join(l.still(e.label, view, flat), ctx.Err())
+		return errors.Join(l.note(e, l.trainer.still(e.label, view, p)), ctx.Err())
 	})
 	if !errors.Is(err, picture.ErrNotPicture) || picture.HasExtension(e.path) {
 		return err
@@ -82,11 +84,15 @@ func (l *learner) file(ctx context.Context, e example, advance func(part float64
 
 	before := l.pictures
 	observer := media.Observer{Progress: func(_ int, part float64) { advance(part) }, Notice: l.notice}
-	err = media.EachFrame(ctx, e.path, []media.Branch{{Elements: []media.Element{media.Computable()}}}, observer, func(frames []media.Frame) error {
-		l.broken = frames[0].Compute(func(frame *compute.Frame, colors compute.Colorimetry) error {
-			return l.add(e.label, e.name+"@"+media.Clock(frames[0].Time), frame, colors)
-		})
-		return l.broken
+	next := time.Duration(0)
+	err = media.EachFrame(ctx, e.path, []media.Branch{l.trainer.branch(e.label)}, observer, func(frames []media.Frame) error {
+		const backgroundStep = 200 * time.Millisecond // nearer frames tell nothing new
+		f := frames[0]
+		if e.label == "" && f.Time < next && next <= f.Time+backgroundStep {
+			return nil
+		}
+		next = f.Time + backgroundStep
+		return l.note(e, l.trainer.frame(e.label, e.name+"@"+media.Clock(f.Time), f))
 	})
 	if err != nil && ctx.Err() == nil && l.pictures == before && !media.HasExtension(e.path) {
 		l.skip(e.path, notMedia)
@@ -95,22 +101,17 @@ func (l *learner) file(ctx context.Context, e example, advance func(part float64
 	return err
 }
 
-// still copies a picture to the device, and learns it.
-func (l *learner) still(label, view string, p *picture.Picture) error {
-	arena := compute.NewArena(l.device)
-	defer arena.Release()
-	frame := compute.Frame{
-		Format: compute.FormatNamed(string(p.Format)), Size: compute.Size{Width: p.Width, Height: p.Height},
-		Addrs: [4]compute.Addr{arena.Bytes(len(p.Pix))}, Strides: [4]int{p.Stride},
+// note counts a picture, and returns the trainer's error for it with the file's name.
+func (l *learner) note(e example, err error) error {
+	if l.pictures++; err == nil {
+		return nil
 	}
-	if l.broken = arena.Err(); l.broken == nil {
-		l.device.Upload(frame.Addrs[0], p.Pix)
-		l.broken = l.add(label, view, &frame, compute.Colorimetry{})
+	if errors.As(err, new(search.ShapeError)) { // of the label before, and it names the files
+		l.broken = err
+		return err
 	}
-	return l.broken
-}
-
-func (l *learner) add(label, view string, frame *compute.Frame, colors compute.Colorimetry) error {
-	l.pictures++
-	return l.trainer.Add(label, view, frame, colors)
+	if err = fmt.Errorf("%s: %w", e.path, err); !errors.As(err, new(search.UnfitError)) {
+		l.broken = err
+	}
+	return err
 }

@@ -53,13 +53,13 @@ func drawPreview(model *eigen.Model) (*picture.Picture, error) {
 		return nil, err
 	}
 	labels := model.Labels[:min(len(model.Labels), previewLabels)]
-	left, columns := 0, 0
-	for _, l := range labels {
+	left, columns, tile := 0, 0, image.Point{}
+	for i, l := range labels {
 		left = max(left, font.MeasureString(face, l.Name).Ceil()+2*previewText)
-		columns = max(columns, 1+min(l.Components, previewComponents))
+		columns = max(columns, min(model.Pictures(i), 1+previewComponents))
+		own := tileOf(model, i)
+		tile = image.Pt(max(tile.X, own.X), max(tile.Y, own.Y))
 	}
-	longest := max(model.Size.Width, model.Size.Height)
-	tile := image.Pt(max(model.Size.Width*previewTile/longest, previewText), max(model.Size.Height*previewTile/longest, previewText))
 	cell, top := tile.Add(image.Pt(previewGap, previewGap)), 2*previewText
 
 	sheet := image.NewGray(image.Rect(0, 0, left+columns*cell.X, top+len(labels)*cell.Y))
@@ -73,20 +73,27 @@ func drawPreview(model *eigen.Model) (*picture.Picture, error) {
 	}
 	for row, l := range labels {
 		write(l.Name, previewText, top+row*cell.Y+(tile.Y+previewText)/2)
-		for column := range min(1+l.Components, columns) {
+		for column := range min(model.Pictures(row), columns) {
 			corner, shown := image.Pt(left+column*cell.X, top+row*cell.Y), eigenImage(model, row, column)
-			draw.CatmullRom.Scale(sheet, image.Rectangle{Min: corner, Max: corner.Add(tile)}, shown, shown.Rect, draw.Src, nil)
+			draw.CatmullRom.Scale(sheet, image.Rectangle{Min: corner, Max: corner.Add(tileOf(model, row))}, shown, shown.Rect, draw.Src, nil)
 		}
 	}
 	return picture.FromImage(sheet)
 }
 
+func tileOf(model *eigen.Model, label int) image.Point {
+	size := model.PictureSize(label)
+	longest := max(size.Width, size.Height)
+	return image.Pt(max(size.Width*previewTile/longest, previewText), max(size.Height*previewTile/longest, previewText))
+}
+
 // eigenImage returns a label's mean, for an index of 0, stretched from black to
 // white, or one of its components, in which gray is zero.
 func eigenImage(model *eigen.Model, label, index int) *image.Gray {
-	values, shown := model.Picture(label, index), image.NewGray(image.Rect(0, 0, model.Size.Width, model.Size.Height))
+	size := model.PictureSize(label)
+	values, shown := model.Picture(label, index), image.NewGray(image.Rect(0, 0, size.Width, size.Height))
 	low, high := -128, 127
-	if index == 0 {
+	if index == 0 && !model.Searches() {
 		if brightness, flat := model.Flat(label); flat {
 			shown.Pix = slices.Repeat([]byte{byte(255*brightness + 0.5)}, len(values))
 			return shown

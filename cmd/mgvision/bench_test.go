@@ -11,7 +11,7 @@ func TestBenchPrintsARowAPreset(t *testing.T) {
 	if status != 0 || !regexp.MustCompile(`^65x63 v210 on the CPU \(\w+, 1 thread\)\n`).MatchString(stdout) {
 		t.Fatalf("status %d: %s%s", status, stdout, stderr)
 	}
-	for element, want := range map[string]int{"mgdenoise": 6, "mgflow": 3, "eigenmatch": 2} {
+	for element, want := range map[string]int{"mgdenoise": 6, "mgflow": 3, "eigenmatch": 3} {
 		if got := len(regexp.MustCompile(`(?m)^ +[\d.]+ +[\d.]+  `+element).FindAllString(stdout, -1)); got != want {
 			t.Errorf("%d rows for %s in\n%s", got, element, stdout)
 		}

@@ -175,6 +175,27 @@ func TestTrainAndMatchPrintTheirResults(t *testing.T) {
 	}
 }
 
+func TestSearchModelsPrintRatesAndBoxes(t *testing.T) {
+	workIn(t)
+	for _, folder := range []string{"d/grain", "b"} {
+		must(t, os.MkdirAll(folder, 0o700))
+	}
+	for _, path := range []string{"d/grain/1.pgm", "in.pgm"} {
+		must(t, os.WriteFile(path, append([]byte("P5 32 32 255\n"), grain(32*32)...), 0o600))
+	}
+	must(t, os.WriteFile("b/flat.pgm", append([]byte("P5 200 200 255\n"), make([]byte, 200*200)...), 0o600))
+	for _, c := range [][2]string{
+		{"train d -o m.eigen", `\nfound +"grain": not measured.*\nfalse +"grain" in 0 .* of synthetic clutter\n.*--background`},
+		{"train d -o m.eigen --search --background b", `\nfalse +"grain" in 0 .* of 1 background picture; most like it is b/flat.pgm\n$`},
+		{"match in.pgm --model m.eigen -o out/boxes.png", `^FILE +LABEL +BOX .*\nin.pgm +grain +\d+x\d+\+\d\+\d `},
+		{"match --json in.pgm --model m.eigen", `"box":{"x":\d,"y":\d,"width":\d+,"height":\d+},"id":1,"regions":\[{"label":"grain"`},
+	} {
+		if status, stdout, stderr := tool(t, strings.Fields(c[0])...); status != 0 || !regexp.MustCompile(c[1]).MatchString(stdout) {
+			t.Errorf("%s: status %d, output %q, errors %q", c[0], status, stdout, stderr)
+		}
+	}
+}
+
 func TestFlagsReachTheElement(t *testing.T) {
 	workIn(t)
 	for line, unchanged := range map[string]bool{

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
@@ -17,9 +18,12 @@ func trainCommand() *cli.Command {
 		Usage:     "learn labels from folders of pictures or videos, for match and eigenmatch",
 		ArgsUsage: "-o MODEL DIR",
 		Description: "Each folder in DIR is a label, and one picture a label is enough:\n" +
-			"  DIR/bars/bars.png  DIR/slate/monday.jpg  DIR/slate/tuesday.mp4",
+			"  DIR/bars/bars.png  DIR/slate/monday.jpg  DIR/slate/tuesday.mp4\n" +
+			"A model knows whole frames, or one fixed region. With --search it finds things at any place and size.",
 		Flags: []cli.Flag{
 			outFlag("write the file `MODEL`, such as slates.eigen", ""),
+			&cli.BoolFlag{Name: "search", Usage: "learn things to search for, from tight crops or from logos with alpha"},
+			&cli.StringFlag{Name: "background", Usage: "set the limits to refuse the pictures and videos in `DIR`, which show no label"},
 			&cli.StringFlag{
 				Name: "size", Usage: "scale every picture to `WxH`; more tells finer detail apart, less forgives shifts",
 				DefaultText: fmt.Sprintf("%dx%d", defaults.Size.Width, defaults.Size.Height),
@@ -44,12 +48,15 @@ func train(c *cli.Context) error {
 		return misuse(c, "%v", err)
 	}
 	screen := newDisplay(c.App.ErrWriter)
-	result, err := pipelines.Train(c.Context, c.Args().First(), c.String("out"), pipelines.TrainOptions{
-		Width: settings.Size.Width, Height: settings.Size.Height, Components: &settings.Components,
-		Region: c.String("region"), Preview: c.String("preview"),
+	options := pipelines.TrainOptions{
+		Search: c.Bool("search"), Background: c.String("background"), Region: c.String("region"), Preview: c.String("preview"),
 		Progress: screen.follow,
 		Notice:   screen.notice,
-	})
+	}
+	if !options.Search {
+		options.Width, options.Height, options.Components = settings.Size.Width, settings.Size.Height, &settings.Components
+	}
+	result, err := pipelines.Train(c.Context, c.Args().First(), c.String("out"), options)
 	screen.clear()
 	if err != nil {
 		return err
@@ -58,13 +65,19 @@ func train(c *cli.Context) error {
 	if c.String("preview") != "" {
 		text += fmt.Sprintf("preview   %s\n", c.String("preview"))
 	}
-	_, err = fmt.Fprint(c.App.Writer, text+trainReport(result))
+	if !options.Search && len(result.Labels) > 1 {
+		text += confusionReport(result)
+	}
+	_, err = fmt.Fprint(c.App.Writer, text+ratesReport(result.Rates))
 	return err
 }
 
 // trainSettings reads and checks the flags that shape the model.
 func trainSettings(c *cli.Context) (s eigen.Options, err error) {
 	s = eigen.DefaultOptions()
+	if c.Bool("search") && (c.IsSet("size") || c.IsSet("components")) {
+		return s, errors.New("--search chooses its own size and components; leave out --size and --components")
+	}
 	s.Components = c.Int("components")
 	if c.IsSet("size") {
 		if s.Size, err = parseSize(c.String("size")); err != nil {
@@ -86,30 +99,6 @@ func regionOf(c *cli.Context) (area.Rect, error) {
 		return region, fmt.Errorf("region %q: %w", c.String("region"), err)
 	}
 	return region, nil
-}
-
-// shownConfusions is the most pairs of labels that the report lists.
-const shownConfusions = 5
-
-func trainReport(r pipelines.TrainResult) string {
-	text := "held out  none; that takes a label with two pictures\n"
-	if r.HeldOut > 0 {
-		share := func(n int) string { return fmt.Sprintf("%d (%.1f%%)", n, 100*float64(n)/float64(r.HeldOut)) }
-		text = fmt.Sprintf("held out  of %d pictures, %s are nearest to their own label and %s are recognized\n", r.HeldOut, share(r.Nearest), share(r.Accepted))
-	}
-	listed := map[[2]string]bool{}
-	for _, c := range r.Confusions {
-		switch {
-		case len(listed) == shownConfusions || c.Mistakes == 0 && listed[[2]string{c.With, c.Label}]:
-			continue
-		case c.Mistakes > 0:
-			text += fmt.Sprintf("confused  %s of %q taken for %q\n", count(c.Mistakes, "picture"), c.Label, c.With)
-		default:
-			text += fmt.Sprintf("closest   %q to %q, with a margin of %.3f\n", c.Label, c.With, c.Margin)
-		}
-		listed[[2]string{c.Label, c.With}] = true
-	}
-	return text
 }
 
 func count(n int, noun string) string {

@@ -1,18 +1,10 @@
 package bench
 
 import (
-	"bytes"
 	"cmp"
-	"fmt"
-	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"strings"
-	"sync"
 
 	"github.com/mgvision/mgvision/internal/compute"
-	"github.com/mgvision/mgvision/internal/compute/cpu"
-	"github.com/mgvision/mgvision/internal/vision/area"
 	"github.com/mgvision/mgvision/internal/vision/denoise"
 	"github.com/mgvision/mgvision/internal/vision/eigen"
 	"github.com/mgvision/mgvision/internal/vision/flow"
@@ -32,6 +24,7 @@ func Workloads() []Workload {
 		tracking("mgflow preset=best", flow.Best),
 		matching("eigenmatch, 100 labels of 32x32 by 4", 100, eigen.Options{Size: compute.Size{Width: 32, Height: 32}, Components: 4}),
 		matching("eigenmatch, 640x480 by 48", 1, eigen.Options{Size: compute.Size{Width: 640, Height: 480}, Components: 48}),
+		searching("eigenmatch, searching for a logo"),
 	}
 }
 
@@ -98,77 +91,4 @@ func tracking(name string, preset flow.Preset) Workload {
 			return all, device.Wait()
 		}, t.Reset, t.Close}, nil
 	}}
-}
-
-func matching(name string, labels int, o eigen.Options) Workload {
-	o.Region = area.Whole
-	element := func(folder string) ([]string, error) {
-		model, err := sharedModel(labels, o)
-		if err != nil {
-			return nil, err
-		}
-		var content bytes.Buffer
-		_, _ = model.WriteTo(&content) // a buffer takes it all
-		path := filepath.Join(folder, "model.eigen")
-		return []string{"eigenmatch", "model=" + path}, os.WriteFile(path, content.Bytes(), 0o600)
-	}
-	return Workload{name, 0.01, element, func(device compute.Device, like *compute.Frame, _ *compute.Arena) (step, error) {
-		o := o
-		o.Size = compute.Size{Width: min(o.Size.Width, like.Width), Height: min(o.Size.Height, like.Height)}
-		model, err := sharedModel(labels, o)
-		if err != nil {
-			return step{}, err
-		}
-		m, err := eigen.NewMatcher(model, device)
-		if err != nil {
-			return step{}, err
-		}
-		parts := []area.Rect{area.Whole}
-		return step{
-			process: func(in *compute.Frame) error { return m.Process(in, compute.Colorimetry{}, parts) },
-			result: func() ([]float32, error) {
-				var r eigen.Result
-				m.Result(0, -1, &r)
-				return append(r.Coefficients, float32(r.Error)), nil
-			},
-			reset: func() {}, close: m.Close,
-		}, nil
-	}}
-}
-
-// models holds, by their options, the functions that train once and keep the model.
-var models sync.Map
-
-func sharedModel(labels int, o eigen.Options) (*eigen.Model, error) {
-	once, _ := models.LoadOrStore(fmt.Sprint(labels, o), sync.OnceValues(func() (*eigen.Model, error) { return randomModel(labels, o) }))
-	return once.(func() (*eigen.Model, error))()
-}
-
-// randomModel trains on noise, with as many pictures a label as give all its components.
-func randomModel(labels int, o eigen.Options) (*eigen.Model, error) {
-	device, err := cpu.New()
-	if err != nil {
-		return nil, err
-	}
-	arena := compute.NewArena(device)
-	defer arena.Release()
-	frame := arena.Frame(compute.FormatNamed("GRAY8"), compute.Size{Width: 128, Height: 96})
-	if err := arena.Err(); err != nil {
-		return nil, err
-	}
-	trainer, err := eigen.NewTrainer(device, o)
-	if err != nil {
-		return nil, err
-	}
-	defer trainer.Close()
-	pixels, random := make([]byte, frame.Area()), rand.NewChaCha8([32]byte{})
-	for i := range labels * (o.Components + 1) {
-		_, _ = random.Read(pixels) // it never fails
-		device.Upload(frame.Addrs[0], pixels)
-		if err := trainer.Add(fmt.Sprint(i/(o.Components+1)), "", &frame, compute.Colorimetry{}); err != nil {
-			return nil, err
-		}
-	}
-	model, _, err := trainer.Finish()
-	return model, err
 }

@@ -89,11 +89,8 @@ func (w *Events) Publish(f *base.Frame, meta gstbridge.Structure, s *Settings) {
 		objects := gstbridge.NewStructure("objects")
 		for i, o := range w.result.Objects {
 			objects.SetNested("object-"+strconv.Itoa(i), describe(o))
-			firstSeen := f.Timing.Timestamp
-			if firstSeen != gstbridge.NoTime {
-				firstSeen -= min(uint64(o.Age), firstSeen)
-			}
-			f.Buffer.AddObject(gstbridge.Region{Type: "motion", ID: o.ID, X: o.Box.Min.X, Y: o.Box.Min.Y, Width: o.Box.Dx(), Height: o.Box.Dy()}, 1, firstSeen)
+			f.Buffer.AddObject(gstbridge.Region{Type: "motion", ID: o.ID, X: o.Box.Min.X, Y: o.Box.Min.Y, Width: o.Box.Dx(), Height: o.Box.Dy()}, 1,
+				gstbridge.Before(f.Timing.Timestamp, o.Age))
 		}
 		meta.SetNested("objects", objects)
 	}

@@ -42,7 +42,7 @@ type processor struct {
 	tracker   *flow.Tracker
 	export    Exporter
 	events    Events
-	overlay   overlay.Overlay
+	painter   *overlay.Painter
 	maxMotion float64 // as adapted
 	reference uint64  // the last frame's timestamp
 }
@@ -53,7 +53,7 @@ func NewProcessor(device compute.Device, format gstbridge.VideoFormat) (base.Pro
 	if err != nil {
 		return nil, err
 	}
-	return &processor{tracker: tracker}, nil
+	return &processor{tracker: tracker, painter: overlay.NewPainter(device)}, nil
 }
 
 func (*processor) ReadsOnlyLuma(f *base.Frame, format *compute.Format) bool {
@@ -84,8 +84,8 @@ func (p *processor) draw(f *base.Frame, s *Settings) error {
 	maxMotion, colors := s.MaxMotion, f.Element.Colorimetry()
 	if s.Output == Objects {
 		p.events.Analyze(f, p.tracker.Summarize(), s)
-		p.events.Draw(&p.overlay)
-		return p.tracker.DrawStrokes(&f.Out, &f.In, colors, p.overlay.Strokes)
+		p.events.Draw(&p.painter.Overlay)
+		return p.painter.Paint(&f.Out, &f.In, colors)
 	}
 	if maxMotion < 0 {
 		p.maxMotion = flow.AdaptMaxMotion(p.maxMotion, p.tracker.MaxMotion())
@@ -124,4 +124,5 @@ func (p *processor) Close() {
 	p.Finish()
 	p.tracker.Close()
 	p.export.Close()
+	p.painter.Close()
 }

@@ -1,58 +1,37 @@
 package matching
 
 import (
-	"image"
-	"slices"
 	"strconv"
 
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
-	"github.com/mgvision/mgvision/internal/vision/eigen"
+	"github.com/mgvision/mgvision/internal/vision/search"
 )
 
 // Meta is EigenMatchMeta.
 var Meta = gstbridge.Meta{Name: "EigenMatchMeta", GeometryMarker: "EigenMatchBoxWitness"}
 
+// result is a find, or else a fixed view's result with no more than upstream's box.
+type result = search.Find
+
 // frameResult is the results of one frame.
 type frameResult struct {
-	best     eigen.Result
+	best     result
+	results  []result // by region, or else the only one
+	state    string   // what a message announces when it changes: the label, or those of all finds
 	fresh    bool
 	byRegion bool
-	boxes    []image.Rectangle // an empty one lies outside the frame, and has an empty result
-	results  []eigen.Result    // by box, or else the only one
+	searched bool // the regions are finds
 }
 
-// collect takes the results from a matcher whose devices have finished.
-func (o *frameResult) collect(matcher *eigen.Matcher, threshold float64) {
-	count, part := 1, 0
-	if o.byRegion {
-		count = len(o.boxes)
-	}
-	o.best, o.results = eigen.Result{}, slices.Grow(o.results[:0], count)[:count]
-	for i := range o.results {
-		r := &o.results[i]
-		if o.byRegion && o.boxes[i].Empty() {
-			*r = eigen.Result{}
-			continue
-		}
-		matcher.Result(part, threshold, r)
-		known, bestKnown := r.Label != "", o.best.Label != ""
-		if part == 0 || known && !bestKnown || known == bestKnown && r.Error < o.best.Error {
-			o.best = *r
-		}
-		part++
-	}
-}
-
-// fill gives a structure the outcome's fields, and returns it.
+// fill gives a structure the result's fields, and returns it.
 func (o *frameResult) fill(fields gstbridge.Structure) gstbridge.Structure {
-	o.fillResult(fields, &o.best)
+	o.fillResult(fields, &o.best, o.searched && len(o.results) > 0)
 	if o.byRegion {
 		regions := gstbridge.NewStructure("regions")
-		for i, box := range o.boxes {
+		for i := range o.results {
 			region := gstbridge.NewStructure("result")
-			o.fillResult(region, &o.results[i])
-			region.SetNested("box", gstbridge.NewBox(box))
+			o.fillResult(region, &o.results[i], true)
 			regions.SetNested("region-"+strconv.Itoa(i), region)
 		}
 		fields.SetNested("regions", regions)
@@ -60,7 +39,7 @@ func (o *frameResult) fill(fields gstbridge.Structure) gstbridge.Structure {
 	return fields
 }
 
-func (o *frameResult) fillResult(fields gstbridge.Structure, r *eigen.Result) {
+func (o *frameResult) fillResult(fields gstbridge.Structure, r *result, withBox bool) {
 	fields.SetString("label", r.Label)
 	fields.SetString("nearest", r.Nearest)
 	fields.SetDouble("error", r.Error)
@@ -68,10 +47,16 @@ func (o *frameResult) fillResult(fields gstbridge.Structure, r *eigen.Result) {
 	fields.SetString("view", r.View)
 	fields.SetBytes("coefficients", compute.AsBytes(r.Coefficients))
 	fields.SetBool("fresh", o.fresh)
+	if withBox {
+		fields.SetNested("box", gstbridge.NewBox(r.Box))
+	}
+	if r.ID > 0 {
+		fields.SetInt("id", r.ID)
+	}
 }
 
-// attach gives a buffer its meta, which keeps what earlier elements have found.
-func (o *frameResult) attach(buffer gstbridge.Buffer, element string) {
+// attach gives a buffer its meta, which keeps what earlier elements have found, and a region meta for each find.
+func (o *frameResult) attach(buffer gstbridge.Buffer, element string, timestamp uint64) {
 	all, own := gstbridge.NewStructure("by-element"), o.fill(gstbridge.NewStructure("result"))
 	if earlier, found := Meta.Find(buffer); found {
 		for name, result := range earlier.Within("by-element") {
@@ -79,8 +64,13 @@ func (o *frameResult) attach(buffer gstbridge.Buffer, element string) {
 		}
 	}
 	all.SetNested(element, own)
-	if len(o.boxes) > 0 {
+	if o.byRegion && len(o.results) > 0 {
 		Meta.MarkGeometry(buffer)
 	}
 	o.fill(Meta.Replace(buffer)).SetNested("by-element", all)
+	for i := 0; o.searched && i < len(o.results); i++ {
+		r := &o.results[i]
+		buffer.AddObject(gstbridge.Region{Type: r.Label, ID: r.ID, X: r.Box.Min.X, Y: r.Box.Min.Y, Width: r.Box.Dx(), Height: r.Box.Dy()},
+			1-r.Error, gstbridge.Before(timestamp, r.Age))
+	}
 }

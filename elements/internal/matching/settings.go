@@ -16,10 +16,20 @@ import (
 	"github.com/mgvision/mgvision/internal/vision/eigen"
 )
 
+// Output is what the frames show.
+type Output int
+
+// The outputs.
+const (
+	Video Output = iota
+	Boxes
+)
+
 // Settings are the properties of eigenmatch.
 type Settings struct {
 	Model, Region, ROIType, CUDADevices string
-	Threshold                           float64
+	Threshold, MinSize, MaxSize         float64
+	Output                              Output
 	Interval                            int
 	Hold                                time.Duration
 
@@ -56,7 +66,7 @@ var LightModel = 16 << 20
 func (s *Settings) IsLight() bool {
 	s.session.lock.Lock()
 	defer s.session.lock.Unlock()
-	return len(s.session.gpus) == 0 && s.session.model.Bytes() < LightModel
+	return len(s.session.gpus) == 0 && !s.session.model.Searches() && s.session.model.Bytes() < LightModel
 }
 
 // LoadModel puts Model in the place of the session's.
@@ -105,7 +115,9 @@ type session struct {
 
 	// Only the streaming thread uses these.
 	debouncer       labelDebouncer
-	warnedOfRegions bool // too many regions have been warned of
+	lastID          int  // of a find
+	warnedOfRegions bool // that there are too many
+	warnedOfSizes   bool // that a label fits no frame
 }
 
 // swap takes over a model, and releases the one before.

@@ -5,6 +5,7 @@ import "C"
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/mgvision/mgvision/internal/compute"
 )
@@ -34,6 +35,19 @@ func (e Element) FrameTime() uint64 {
 		return uint64(info.fps_d) * 1e9 / uint64(info.fps_n)
 	}
 	return 0
+}
+
+// PixelShape returns a pixel's width over its height, by the caps, from 1/4 to 4.
+func (e Element) PixelShape() float64 {
+	return min(max(float64(e.c.info.par_n)/float64(max(e.c.info.par_d, 1)), 0.25), 4)
+}
+
+// Before returns the time that lies that long before a timestamp, but not before 0. NoTime stays.
+func Before(timestamp uint64, span time.Duration) uint64 {
+	if timestamp == NoTime {
+		return NoTime
+	}
+	return timestamp - min(uint64(span), timestamp)
 }
 
 // Mapped is a buffer's picture.

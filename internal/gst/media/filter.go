@@ -2,6 +2,9 @@ package media
 
 import (
 	"context"
+	"strconv"
+
+	"github.com/go-gst/go-gst/gst"
 
 	"github.com/mgvision/mgvision/internal/files/picture"
 )
@@ -28,6 +31,13 @@ func NewFilter(ctx context.Context, name string, e Element) (*Filter, error) {
 		return nil, err
 	}
 	return &Filter{feeder: feeder{pipeline: p, source: c[0], rate: defaultRate, pixelShape: Ratio{1, 1}}, chain: c}, nil
+}
+
+// Restart tells the element that the next picture begins another stream.
+func (f *Filter) Restart() {
+	if f.feeder.pushed > 0 {
+		f.chain[1].GetStaticPad("sink").SendEvent(gst.NewStreamStartEvent(strconv.Itoa(f.feeder.pushed)))
+	}
 }
 
 // Visit sends in through the element and shows visit the frame that comes out.

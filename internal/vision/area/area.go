@@ -5,6 +5,8 @@ package area
 import (
 	"errors"
 	"fmt"
+	"image"
+	"math"
 	"strconv"
 	"strings"
 	"unicode"
@@ -66,4 +68,16 @@ func parsePoints(text string) ([]Point, error) {
 		points = append(points, Point{numbers[i], numbers[i+1]})
 	}
 	return points, nil
+}
+
+// Pixels returns the pixels of a frame that the rectangle touches, and at least one.
+func (r Rect) Pixels(width, height int) image.Rectangle {
+	const slack = 1e-6 // a fraction that stands for a whole pixel takes no further one
+	span := func(low, high float64, length int) (first, end int) {
+		first = min(int(low*float64(length)+slack), length-1)
+		return first, max(int(math.Ceil(high*float64(length)-slack)), first+1)
+	}
+	left, right := span(r.Left, r.Right, width)
+	top, bottom := span(r.Top, r.Bottom, height)
+	return image.Rect(left, top, right, bottom)
 }

@@ -17,10 +17,10 @@ import (
 	"github.com/mgvision/mgvision/internal/vision/area"
 )
 
-// The file is a header, an index in JSON, the matrix and the tables; docs/model-format.md describes it.
+// The file is a header, an index in JSON, the matrix, the tables and the pictures of edges; docs/model-format.md describes it.
 const (
 	magic         = "MGEIGEN\n"
-	formatVersion = 1
+	formatVersion = 2
 	headerBytes   = 32
 	maxIndexBytes = 64 << 20
 )
@@ -38,8 +38,8 @@ const checksumEnd = 16
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 
 type index struct {
-	Width  int          `json:"width"`
-	Height int          `json:"height"`
+	Width  int          `json:"width,omitempty"`
+	Height int          `json:"height,omitempty"`
 	Region [4]float64   `json:"region"`
 	Ratio  float64      `json:"ratio"`
 	Labels []indexLabel `json:"labels"`
@@ -50,19 +50,39 @@ type indexLabel struct {
 	Components int      `json:"components"`
 	Threshold  float64  `json:"threshold"`
 	Views      []string `json:"views"`
+
+	// From version 2, a label has one of these.
+	Outline *outline `json:"outline,omitempty"`
+	Target  *Target  `json:"target,omitempty"`
+}
+
+func (x *index) size() compute.Size { return compute.Size{Width: x.Width, Height: x.Height} }
+
+// eachFloats visits a label's lists of float32 in the file's order, with the length that each has there.
+func (x *index) eachFloats(l indexLabel, visit func(list *[]float32, length int)) {
+	if t := l.Target; t != nil {
+		visit(&t.Fine.Basis, t.Fine.Components*t.Fine.Size().Area())
+		visit(&t.Coarse.Basis, t.Coarse.Components*t.Coarse.Size().Area())
+		visit(&t.Views, t.Fine.Components*len(l.Views))
+	} else if l.Outline != nil {
+		visit(&l.Outline.edges, outlineSize(x.size()).Area())
+	}
 }
 
 // layout says where a file's parts begin, and where it ends.
-type layout struct{ matrix, tables, end int }
+type layout struct{ matrix, tables, floats, end int }
 
 func (x *index) layOut(indexBytes int) layout {
-	rows, numbers := 0, 0
+	rows, numbers, floats := 0, 0, 0
 	for _, l := range x.Labels {
-		rows, numbers = rows+1+l.Components, numbers+tableLength(l.Components, len(l.Views))
+		if l.Target == nil {
+			rows, numbers = rows+1+l.Components, numbers+tableLength(l.Components, len(l.Views))
+		}
+		x.eachFloats(l, func(_ *[]float32, length int) { floats += length })
 	}
 	matrix := compute.RoundUp(headerBytes+indexBytes, compute.ProjectionAlign)
-	tables := matrix + rows*rowLength(compute.Size{Width: x.Width, Height: x.Height})
-	return layout{matrix, tables, tables + 8*numbers}
+	tables := matrix + rows*rowLength(x.size())
+	return layout{matrix, tables, tables + 8*numbers, tables + 8*numbers + 4*floats}
 }
 
 func damaged(format string, args ...any) error {
@@ -107,10 +127,10 @@ func parse(image []byte) (*Model, error) {
 		return nil, damaged("its index cannot be read (%v)", err)
 	}
 	m := &Model{
-		Size: compute.Size{Width: x.Width, Height: x.Height}, image: image, ratio: x.Ratio,
+		Size: x.size(), image: image, ratio: x.Ratio,
 		Region: area.Rect{Left: x.Region[0], Top: x.Region[1], Right: x.Region[2], Bottom: x.Region[3]},
 	}
-	if checkSize(m.Size) != nil || !m.Region.Valid() || len(x.Labels) == 0 || slices.ContainsFunc(x.Labels, indexLabel.invalid) {
+	if !m.Region.Valid() || x.invalid() {
 		return nil, damaged("its index is impossible")
 	}
 	at := x.layOut(int(h.IndexBytes))
@@ -118,25 +138,51 @@ func parse(image []byte) (*Model, error) {
 		return nil, damaged("its index does not fit its length")
 	}
 	m.matrix = image[at.matrix:at.tables]
-	numbers := unsafe.Slice((*float64)(unsafe.Pointer(&image[at.tables])), (at.end-at.tables)/8)
-	if slices.ContainsFunc(numbers, func(n float64) bool { return !(math.Abs(n) < 1e30) }) {
+	numbers, floats := numbersIn[float64](image[at.tables:at.floats]), numbersIn[float32](image[at.floats:])
+	if slices.ContainsFunc(numbers, func(n float64) bool { return !(math.Abs(n) < 1e30) }) ||
+		slices.ContainsFunc(floats, func(n float32) bool { return !(n > -1e6 && n < 1e6) }) {
 		return nil, damaged("it holds an impossible number")
 	}
 	row := 0
 	for _, l := range x.Labels {
-		length := tableLength(l.Components, len(l.Views))
-		m.Labels = append(m.Labels, Label{l.Name, l.Components, l.Views, l.Threshold, row, splitTables(numbers[:length], l.Components)})
-		row, numbers = row+1+l.Components, numbers[length:]
+		label := Label{Name: l.Name, Components: l.Components, Views: l.Views, Threshold: l.Threshold, Target: l.Target, outline: l.Outline, row: row}
+		if l.Target == nil {
+			length := tableLength(l.Components, len(l.Views))
+			label.tables, row, numbers = splitTables(numbers[:length], l.Components), row+1+l.Components, numbers[length:]
+		}
+		x.eachFloats(l, func(list *[]float32, length int) { *list, floats = floats[:length], floats[length:] })
+		m.Labels = append(m.Labels, label)
 	}
 	return m, nil
 }
 
-func (l indexLabel) invalid() bool {
-	return !validName(l.Name) || l.Components < 0 || l.Components > MaxComponents || len(l.Views) == 0 || l.Threshold < 0
+func numbersIn[T float32 | float64](content []byte) []T {
+	if len(content) == 0 {
+		return nil
+	}
+	return unsafe.Slice((*T)(unsafe.Pointer(&content[0])), len(content)/int(unsafe.Sizeof(T(0))))
 }
 
-func validName(name string) bool {
-	return name != "" && utf8.ValidString(name) && !strings.ContainsRune(name, 0)
+func (x *index) invalid() bool {
+	if len(x.Labels) == 0 {
+		return true
+	}
+	searches, outlined := x.Labels[0].Target != nil, x.Labels[0].Outline != nil
+	if searches && (outlined || x.size() != compute.Size{}) || !searches && checkSize(x.size()) != nil {
+		return true
+	}
+	return slices.ContainsFunc(x.Labels, func(l indexLabel) bool {
+		return CheckName(l.Name) != nil || l.Components < 0 || l.Components > MaxComponents || len(l.Views) == 0 || l.Threshold < 0 ||
+			(l.Target != nil) != searches || (l.Outline != nil) != outlined || searches && l.Target.invalid()
+	})
+}
+
+// CheckName returns an error unless a label may have that name.
+func CheckName(name string) error {
+	if name == "" || !utf8.ValidString(name) || strings.ContainsRune(name, 0) {
+		return fmt.Errorf("the label %q is empty or is not UTF-8; rename it", name)
+	}
+	return nil
 }
 
 func checkSize(size compute.Size) error {
@@ -161,9 +207,10 @@ func assemble(x *index, rows [][]byte, numbers [][]float64) (*Model, error) {
 		return nil, err
 	}
 	copy(image[headerBytes:], text)
-	for i := range x.Labels {
+	for i, l := range x.Labels {
 		at.matrix += copy(image[at.matrix:], rows[i])
 		at.tables += copy(image[at.tables:], compute.AsBytes(numbers[i]))
+		x.eachFloats(l, func(list *[]float32, _ int) { at.floats += copy(image[at.floats:], compute.AsBytes(*list)) })
 	}
 	_, _ = binary.Encode(image, binary.LittleEndian, header{[8]byte([]byte(magic)), formatVersion, 0, uint64(at.end), uint64(len(text))}) // it fits
 	seal(image)

@@ -14,21 +14,25 @@ import (
 	ct "github.com/mgvision/mgvision/internal/compute/computetest"
 )
 
-// version1 holds studio() at 12x9. It must never be written again.
-const version1 = "testdata/version1.eigen"
+// These must never be written again. The first two hold studio() at 12x9; package search tests the third.
+const version1, version2, version2Search = "testdata/version1.eigen", "testdata/version2.eigen", "testdata/version2-search.eigen"
 
-func TestVersion1Opens(t *testing.T) {
-	r := ct.New(t)
-	model, err := Load(version1)
+func TestEachVersionOpens(t *testing.T) {
+	opens(ct.New(t), version1, "grey")
+	opens(ct.New(t), version2, "gray")
+}
+
+func opens(r *ct.Rig, path, gray string) {
+	model, err := Load(path)
 	r.Must(err)
 	defer model.Release()
 	m := matcher(r, model)
 	for _, l := range studio() {
 		last := len(l.pictures) - 1
 		got := match(r, m, r.Gray("GRAY8", l.pictures[last]), compute.Colorimetry{})
-		stored := strings.Replace(l.name, "gray", "grey", 1)
+		stored := strings.Replace(l.name, "gray", gray, 1)
 		if got.Label != stored || got.Error > 1e-3 || l.name == "pan" && (got.View != "view 4" || len(got.Coefficients) != 2) {
-			t.Errorf("%s: got %+v", l.name, got)
+			r.Errorf("%s, %s: got %+v", path, l.name, got)
 		}
 	}
 }
@@ -54,7 +58,7 @@ func TestBadFilesAreRefusedWithTheCause(t *testing.T) {
 		"cut short at byte 900": good[:900],
 		"1 bytes follow":        append(slices.Clone(good), 0),
 		"checksum":              edited(func(b []byte) { b[len(b)/2] ^= 1 }, false),
-		"version 2 is newer":    edited(func(b []byte) { b[8] = 2 }, false),
+		"version 3 is newer":    edited(func(b []byte) { b[8] = 3 }, false),
 		"limit of 8 GiB":        edited(func(b []byte) { b[21] = 1 }, false),
 		"header is impossible":  edited(func(b []byte) { b[31] = 0xff }, true),
 		"cannot be read":        replaced(`"labels":[`, `"labels":{`),
@@ -111,12 +115,14 @@ func TestAFileIsLoadedOnceUntilItIsReplaced(t *testing.T) {
 
 // FuzzParse mends each file's length and checksum, so that the changes get past them.
 func FuzzParse(f *testing.F) {
-	good, err := os.ReadFile(version1)
-	if err != nil {
-		f.Fatal(err)
+	for _, path := range []string{version1, version2, version2Search} {
+		good, err := os.ReadFile(path)
+		if err != nil {
+			f.Fatal(err)
+		}
+		f.Add(good)
+		f.Add(good[:headerBytes+40])
 	}
-	f.Add(good)
-	f.Add(good[:headerBytes+40])
 	f.Fuzz(func(t *testing.T, content []byte) {
 		if len(content) < headerBytes {
 			return
@@ -129,7 +135,12 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		r := ct.New(t)
-		r.Cleanup(model.Release)
+		if r.Cleanup(model.Release); model.Searches() {
+			if l := model.Labels[0]; len(model.Picture(0, model.Pictures(0)-1)) == 0 || len(l.Target.Views) != len(l.Views)*l.Target.Fine.Components {
+				t.Errorf("got %+v", l)
+			}
+			return
+		}
 		if got := match(r, matcher(r, model), r.Gray("GRAY8", ct.Shapes(ct.Size(9, 7))), compute.Colorimetry{}); got.Nearest == "" || !(got.Error >= 0) {
 			t.Errorf("got %+v", got)
 		}

@@ -3,12 +3,15 @@ package eigen
 import (
 	"math"
 	"slices"
+
+	"github.com/mgvision/mgvision/internal/vision/edges"
 )
 
 // sample is a shrunk training picture.
 type sample struct {
 	name    string
 	picture []int16
+	edges   edges.Picture
 	normalization
 	step float64 // its mean squared distance from the sample before
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/vision/area"
+	"github.com/mgvision/mgvision/internal/vision/edges"
 )
 
 // Matcher matches parts of frames against a model. For each frame come Process, the Wait of the
@@ -15,14 +16,21 @@ type Matcher struct {
 	model    *Model
 	shrinker shrinker
 	shards   []shard
-	pictures []compute.Addr // by part, on the frames' device
-	scratch  [2][MaxComponents]float64
+	parts    []part
+	comparer comparer
+	scratch  [MaxComponents]float64
+}
+
+type part struct {
+	picture compute.Addr  // on the frames' device
+	edges   edges.Picture // if the model has outlines
 }
 
 // shard is the labels that one device holds.
 type shard struct {
 	device compute.Device
 	arena  *compute.Arena
+	first  int // of the model's labels
 	labels []Label
 	rows   int
 	matrix compute.Addr
@@ -61,7 +69,7 @@ func NewMatcher(model *Model, device compute.Device, holders ...compute.Device) 
 		if count == 0 {
 			continue
 		}
-		s := shard{device: holder, arena: compute.NewArena(holder), labels: rest[:count]}
+		s := shard{device: holder, arena: compute.NewArena(holder), first: len(model.Labels) - len(rest), labels: rest[:count]}
 		rest = rest[count:]
 		err := s.place(model, len(m.shards) == 0)
 		if m.shards = append(m.shards, s); err != nil {
@@ -105,9 +113,9 @@ func (m *Matcher) Model() *Model { return m.model }
 // reserve makes room for that many parts.
 func (m *Matcher) reserve(parts int) error {
 	bytes := 2 * rowLength(m.model.Size)
-	for len(m.pictures) < parts {
+	for len(m.parts) < parts {
 		picture := m.shrinker.arena.Bytes(bytes)
-		m.pictures = append(m.pictures, picture)
+		m.parts = append(m.parts, part{picture: picture})
 		for i := range m.shards {
 			s := &m.shards[i]
 			added := slot{picture, s.arena.Bytes(8 * (s.rows + 3)), make([]int64, s.rows+3)}
@@ -130,8 +138,13 @@ func (m *Matcher) Process(frame *compute.Frame, colors compute.Colorimetry, part
 	if err := m.reserve(len(parts)); err != nil {
 		return err
 	}
-	for i, part := range parts {
-		if err := m.shrinker.shrink(m.pictures[i], frame, colors, part); err != nil {
+	for i, rect := range parts {
+		p := &m.parts[i]
+		err := m.shrinker.shrink(p.picture, frame, colors, rect)
+		if err == nil && m.model.Labels[0].outline != nil {
+			err = m.shrinker.fetchEdges(&p.edges, p.picture)
+		}
+		if err != nil {
 			return err
 		}
 	}
@@ -143,7 +156,7 @@ func (m *Matcher) project(parts int) (err error) {
 	// The copies come first, or they would wait for the source's own share of the work.
 	for _, s := range m.shards {
 		for i := 0; i < parts && s.device != source; i++ {
-			s.device.(Peer).Pull(s.slots[i].picture, source, m.pictures[i], 2*length)
+			s.device.(Peer).Pull(s.slots[i].picture, source, m.parts[i].picture, 2*length)
 		}
 	}
 	for _, s := range m.shards {
@@ -173,38 +186,58 @@ type Result struct {
 	Coefficients []float32
 }
 
-// eachError visits the labels in order, with a part's error and coefficients.
-func (m *Matcher) eachError(part int, visit func(l *Label, e float64, coefficients []float64)) {
+// normalized returns a part's normalization, and the normalized picture's product with itself.
+func (m *Matcher) normalized(part int) (n normalization, squares float64) {
 	samples, own := m.model.Size.Area(), m.shards[0].slots[part].products
 	sum, squares := float64(own[0]), float64(own[1])
-	n := normalize(sum, squares, samples)
-	squares = n.gain*n.gain*squares + 2*n.gain*n.offset*sum + n.offset*n.offset*float64(samples)
-	for _, s := range m.shards {
-		for i := range s.labels {
-			l := &s.labels[i]
-			coefficients := m.scratch[0][:l.Components]
-			visit(l, l.score(s.slots[part].products[2+l.row-s.labels[0].row:], n, squares, samples, coefficients), coefficients)
+	n = normalize(sum, squares, samples)
+	return n, n.gain*n.gain*squares + 2*n.gain*n.offset*sum + n.offset*n.offset*float64(samples)
+}
+
+// score returns the error of one of a shard's labels, and leaves its coefficients in the scratch.
+func (m *Matcher) score(s *shard, label, part int, n normalization, squares float64) float64 {
+	l := &m.model.Labels[label]
+	return l.score(s.slots[part].products[2+l.row-s.labels[0].row:], n, squares, m.model.Size.Area(), m.scratch[:l.Components])
+}
+
+// rank returns the labels that fit a part best, without the one of that number.
+func (m *Matcher) rank(part, without int) ranking {
+	r := newRanking()
+	n, squares := m.normalized(part)
+	for i := range m.shards {
+		s := &m.shards[i]
+		for label := s.first; label < s.first+len(s.labels); label++ {
+			if label != without {
+				r.enter(candidate{label: label, error: m.score(s, label, part, n, squares)})
+			}
 		}
 	}
+	return r
 }
 
 // Result fills in a part's result, and reuses its Coefficients. A negative threshold takes the model's own limits.
 func (m *Matcher) Result(part int, threshold float64, out *Result) {
-	best, errors := &m.model.Labels[0], newRanking()
-	m.eachError(part, func(l *Label, e float64, coefficients []float64) {
-		if errors.enter(e) {
-			best = l
-			copy(m.scratch[1][:], coefficients)
-		}
-	})
-	minimum, second, coefficients := errors[0], errors[1], m.scratch[1][:best.Components]
-	known := minimum <= threshold
+	r := m.rank(part, -1)
+	known := r[0].error <= threshold
 	if threshold < 0 {
-		threshold, known = best.Threshold, m.model.accepts(best, minimum, errors[1:])
+		place := m.model.choose(&r, func(c candidate) likeness {
+			return m.comparer.compare(m.parts[part].edges, m.model.Labels[c.label].outline.edges)
+		})
+		if known = place >= 0; known {
+			r[0], r[place] = r[place], r[0]
+		}
+		threshold = m.model.Labels[r[0].label].Threshold
+	}
+	best, minimum, second := &m.model.Labels[r[0].label], r[0].error, r[1].error
+	for _, c := range r[2:] {
+		second = min(second, c.error)
 	}
 	if len(m.model.Labels) == 1 {
 		second = max(threshold, minimum)
 	}
+	n, squares := m.normalized(part)
+	m.score(&m.shards[slices.IndexFunc(m.shards, func(s shard) bool { return r[0].label < s.first+len(s.labels) })], r[0].label, part, n, squares)
+	coefficients := m.scratch[:best.Components]
 	*out = Result{Nearest: best.Name, Error: minimum, Margin: second - minimum, View: best.closestView(coefficients), Coefficients: out.Coefficients[:0]}
 	if known {
 		out.Label = best.Name

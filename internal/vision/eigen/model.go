@@ -8,6 +8,7 @@ package eigen
 
 import (
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/mgvision/mgvision/internal/compute"
@@ -23,11 +24,11 @@ const (
 
 // Model is a set of eigenspaces. It never changes, and any number of goroutines may use it.
 type Model struct {
-	Size   compute.Size // to which pictures are scaled
+	Size   compute.Size // to which pictures are scaled, unless it Searches
 	Region area.Rect    // of the frame, on which it was trained
 	Labels []Label
 
-	ratio  float64 // see accepts
+	ratio  float64 // see choose
 	image  []byte  // the file, outside Go's heap
 	matrix []byte  // every label's rows, within image
 	users  atomic.Int32
@@ -40,8 +41,10 @@ type Label struct {
 	Components int
 	Views      []string // the names of its training pictures
 	Threshold  float64  // the largest error that is a match
+	Target     *Target  // if it is searched for; it then has no rows and no tables
 
-	row int // the first of its rows in the matrix: the mean's, and then the components'
+	outline *outline // nil in version 1
+	row     int      // the first of its rows in the matrix: the mean's, and then the components'
 	tables
 }
 
@@ -65,8 +68,32 @@ func splitTables(numbers []float64, k int) tables {
 // rowLength returns the samples in a row for pictures of that size. Zeros pad it.
 func rowLength(size compute.Size) int { return compute.RoundUp(size.Area(), compute.ProjectionAlign) }
 
-// Picture returns a label's mean, for an index of 0, or one of its components, from −127 to 127.
+// PictureSize returns the size of a label's pictures.
+func (m *Model) PictureSize(label int) compute.Size {
+	if t := m.Labels[label].Target; t != nil {
+		return t.Fine.Size()
+	}
+	return m.Size
+}
+
+// Pictures returns the number of a label's pictures.
+func (m *Model) Pictures(label int) int {
+	if t := m.Labels[label].Target; t != nil {
+		return t.Fine.Components
+	}
+	return 1 + m.Labels[label].Components
+}
+
+// Picture returns a label's mean, for an index of 0, or one of its components, from −127 to 127. A Target's are of edges.
 func (m *Model) Picture(label, index int) []int8 {
+	if t := m.Labels[label].Target; t != nil {
+		values := t.Fine.Component(index)
+		picture, peak := make([]int8, len(values)), max(slices.Max(values), -slices.Min(values), 1e-9)
+		for i, v := range values {
+			picture[i] = int8(127 * v / peak)
+		}
+		return picture
+	}
 	row := m.matrix[(m.Labels[label].row+index)*rowLength(m.Size):][:m.Size.Area()]
 	picture := make([]int8, len(row))
 	copy(compute.AsBytes(picture), row)

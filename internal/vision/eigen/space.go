@@ -2,6 +2,7 @@ package eigen
 
 import (
 	"errors"
+	"iter"
 	"math"
 
 	"gonum.org/v1/gonum/floats"
@@ -76,16 +77,23 @@ func componentWeights(products *mat.SymDense, members []int, maximum int) ([][]f
 	return out, nil
 }
 
-// heldOutErrors returns each picture's error in an eigenspace made without it, or none for a single
-// picture. Runs of pictures are left out together, since a video's neighboring frames are alike.
+// folds yields the runs of pictures that are held out together, since a video's neighboring frames are alike.
+func folds(pictures int) iter.Seq2[int, int] {
+	return func(yield func(first, end int) bool) {
+		for fold, count := 0, min(pictures, 8); fold < count && yield(fold*pictures/count, (fold+1)*pictures/count); {
+			fold++
+		}
+	}
+}
+
+// heldOutErrors returns each picture's error in an eigenspace made without its fold, or none for a single picture.
 func heldOutErrors(products *mat.SymDense, components int) ([]float64, error) {
 	n := products.SymmetricDim()
 	if n < 2 {
 		return nil, nil
 	}
 	var all []float64
-	for fold, folds := 0, min(n, 8); fold < folds; fold++ {
-		first, end := fold*n/folds, (fold+1)*n/folds
+	for first, end := range folds(n) {
 		var members []int
 		for i := range n {
 			if i < first || i >= end {

@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
+	"math"
 	"strings"
 
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/vision/area"
+	"github.com/mgvision/mgvision/internal/vision/clutter"
+	"github.com/mgvision/mgvision/internal/vision/edges"
 )
 
 // Options say how to train.
@@ -44,12 +46,12 @@ type Trainer struct {
 	label   string
 	gallery gallery
 
-	index   index
-	rows    [][]byte // by label, from allocate
-	numbers [][]float64
-	bytes   int
-	known   map[string]bool
-	trials  trials
+	index    index
+	rows     [][]byte // by label, from allocate
+	numbers  [][]float64
+	bytes    int
+	known    map[string]bool
+	evidence evidence
 }
 
 // NewTrainer returns a trainer for frames on that device. Close releases its memory.
@@ -62,8 +64,8 @@ func NewTrainer(device compute.Device, o Options) (*Trainer, error) {
 	t := &Trainer{
 		options: o, shrinker: shrinker{device: device, arena: arena, size: o.Size}, picture: arena.Bytes(bytes),
 		gallery: gallery{capacity: min(galleryBytes/bytes, maxViews)}, known: map[string]bool{},
-		index:  index{Width: o.Size.Width, Height: o.Size.Height, Region: [4]float64{o.Region.Left, o.Region.Top, o.Region.Right, o.Region.Bottom}},
-		trials: newTrials(bytes),
+		index:    index{Width: o.Size.Width, Height: o.Size.Height, Region: [4]float64{o.Region.Left, o.Region.Top, o.Region.Right, o.Region.Bottom}},
+		evidence: evidence{own: newTrials(bytes), clutter: newTrials(4 * bytes), background: newTrials(bytes)},
 	}
 	return t, arena.Err()
 }
@@ -80,34 +82,70 @@ func (t *Trainer) Close() {
 // Add learns one picture, whose name a match reports as its view. A label's pictures come together.
 func (t *Trainer) Add(label, view string, frame *compute.Frame, colors compute.Colorimetry) error {
 	if label != t.label || label == "" {
-		if !validName(label) || t.known[label] {
-			return fmt.Errorf("the label %q is empty, is not UTF-8, or comes twice; rename it", label)
+		if err := CheckName(label); err != nil {
+			return err
+		}
+		if t.known[label] {
+			return fmt.Errorf("the label %q comes twice; rename it", label)
 		}
 		if err := t.closeLabel(); err != nil {
 			return err
 		}
 		t.label, t.known[label] = label, true
 	}
-	if err := t.shrinker.shrink(t.picture, frame, colors, t.options.Region); err != nil {
-		return err
+	s, err := t.sample(view, frame, colors, t.options.Region)
+	if err == nil {
+		t.gallery.add(s)
 	}
-	if err := t.checkRoom(0); err != nil {
-		return err
+	return err
+}
+
+// AddBackground takes a picture whose region shows no label.
+func (t *Trainer) AddBackground(name string, frame *compute.Frame, colors compute.Colorimetry) error {
+	s, err := t.sample(name, frame, colors, t.options.Region)
+	if err == nil {
+		t.evidence.background.enter(s, noLabel)
 	}
-	picture := make([]int16, t.options.Size.Area())
-	t.shrinker.device.Download(compute.AsBytes(picture), t.picture)
-	if err := t.shrinker.device.Wait(); err != nil {
-		return err
+	return err
+}
+
+func (t *Trainer) addClutter() error {
+	const pictures = 100
+	frames := clutter.NewFrames(t.shrinker.device)
+	defer frames.Close()
+	for seed := range min(pictures, t.evidence.clutter.capacity) {
+		frame, err := frames.Upload(clutter.Paint(compute.Size{Width: 128, Height: 128}, seed))
+		if err != nil {
+			return err
+		}
+		s, err := t.sample("", frame, compute.Colorimetry{}, area.Whole)
+		if err != nil {
+			return err
+		}
+		t.evidence.clutter.enter(s, noLabel)
 	}
-	t.gallery.add(newSample(strings.ToValidUTF8(view, "\uFFFD"), picture))
 	return nil
+}
+
+func (t *Trainer) sample(name string, frame *compute.Frame, colors compute.Colorimetry, part area.Rect) (sample, error) {
+	if err := cmp.Or(t.checkRoom(0), t.shrinker.shrink(t.picture, frame, colors, part)); err != nil {
+		return sample{}, err
+	}
+	picture, filtered := make([]int16, t.options.Size.Area()), edges.Picture{}
+	t.shrinker.device.Download(compute.AsBytes(picture), t.picture)
+	if err := cmp.Or(t.shrinker.fetchEdges(&filtered, t.picture), t.shrinker.device.Wait()); err != nil {
+		return sample{}, err
+	}
+	s := newSample(strings.ToValidUTF8(name, "\uFFFD"), picture)
+	s.edges = filtered
+	return s, nil
 }
 
 // checkRoom fails unless that many bytes would still leave Go's heap room to grow, since Go aborts when it cannot.
 // The heap holds the pictures, and as much again in garbage.
 func (t *Trainer) checkRoom(bytes int) error {
 	const slack = 96 << 20 // for the decoders, and for new threads
-	pictures := len(t.gallery.samples) + len(t.trials.chosen) + 1
+	pictures := len(t.gallery.samples) + len(t.evidence.own.chosen) + len(t.evidence.clutter.chosen) + len(t.evidence.background.chosen) + 1
 	block, err := allocate(bytes + slack + 2*pictures*t.options.Size.Area())
 	if err != nil {
 		return errors.New("out of memory; train at a smaller size, or raise the limit")
@@ -159,8 +197,16 @@ func (t *Trainer) fit(samples []sample) error {
 	if err != nil {
 		return err
 	}
-	entry.Components = len(space) - 1
-	t.trials.enter(len(t.index.Labels), samples, heldOut)
+	// Strangers say nothing where labels are few or unlike, so a label's limits start from its own pictures.
+	likenesses := heldOutLikenesses(samples)
+	entry.Components, entry.Threshold, entry.Outline = len(space)-1, minThreshold+2*Quantile(heldOut, 0.9), newOutline(samples, likenesses)
+	for i, s := range samples {
+		own := candidate{len(t.index.Labels), math.NaN(), likenesses[i]}
+		if heldOut != nil {
+			own.error = heldOut[i]
+		}
+		t.evidence.own.enter(s, own)
+	}
 	t.index.Labels, t.numbers = append(t.index.Labels, entry), append(t.numbers, numbers)
 	return nil
 }
@@ -173,25 +219,39 @@ func (t *Trainer) Finish() (*Model, Report, error) {
 	if len(t.index.Labels) == 0 {
 		return nil, Report{}, errors.New("there is no picture to learn from")
 	}
-	if err := t.checkRoom(t.bytes); err != nil {
+	report, err := t.calibrate()
+	if err != nil {
 		return nil, Report{}, err
+	}
+	model, err := assemble(&t.index, t.rows, t.numbers)
+	return model, report, err
+}
+
+// calibrate tries a draft of the model, and puts the limits in the index.
+func (t *Trainer) calibrate() (Report, error) {
+	if err := cmp.Or(t.addClutter(), t.checkRoom(t.bytes)); err != nil {
+		return Report{}, err
 	}
 	draft, err := assemble(&t.index, t.rows, t.numbers)
 	if err != nil {
-		return nil, Report{}, err
+		return Report{}, err
 	}
-	err = t.trials.run(draft, t.shrinker.device)
-	if draft.Release(); err != nil {
-		return nil, Report{}, err
-	}
-	t.trials.calibrate(&t.index)
-	model, err := assemble(&t.index, t.rows, t.numbers)
+	defer draft.Release()
+	m, err := NewMatcher(draft, t.shrinker.device)
 	if err != nil {
-		return nil, Report{}, err
+		return Report{}, err
 	}
-	report := t.trials.report(model)
-	slices.SortStableFunc(report.Confusions, func(a, b Confusion) int {
-		return cmp.Or(b.Mistakes-a.Mistakes, cmp.Compare(a.Margin, b.Margin))
-	})
-	return model, report, nil
+	defer m.Close()
+	e := &t.evidence
+	if err := cmp.Or(e.own.run(m), e.clutter.run(m), e.background.run(m)); err != nil {
+		return Report{}, err
+	}
+	e.labels = t.index.Labels
+	report := e.report(draft)
+	t.index.Ratio = draft.ratio
+	for i, l := range draft.Labels {
+		entry := &t.index.Labels[i]
+		entry.Threshold, entry.Outline.Presence, entry.Outline.Cosine = l.Threshold, l.outline.Presence, l.outline.Cosine
+	}
+	return report, nil
 }

@@ -1,17 +1,12 @@
 package flow
 
-import (
-	"unsafe"
-
-	"github.com/mgvision/mgvision/internal/compute"
-)
+import "github.com/mgvision/mgvision/internal/compute"
 
 // canvas holds the planes that drawing needs, from its first use.
 type canvas struct {
 	vectors compute.Vectors
 	colors  [3]compute.Plane
 	cells   compute.Vectors
-	strokes compute.Addr
 }
 
 // DrawColors issues the work that paints out with the Middlebury color wheel. A vector of reach pixels
@@ -65,30 +60,6 @@ func (t *Tracker) DrawArrows(out, in *compute.Frame, colors compute.Colorimetry,
 				Gain: inverse(maxMotion), Ink: m[0] + m[1] + m[3], Outline: m[3], // yellow and black
 			})
 		}
-	}
-	return nil
-}
-
-// MaxStrokes is the most that DrawStrokes draws.
-const MaxStrokes = 1 << 15
-
-// DrawStrokes issues the work that copies in to out and draws strokes over it.
-func (t *Tracker) DrawStrokes(out, in *compute.Frame, colors compute.Colorimetry, strokes []compute.Stroke) error {
-	if t.canvas.strokes == 0 {
-		t.canvas.strokes = t.arena.Bytes(MaxStrokes * int(unsafe.Sizeof(compute.Stroke{})))
-	}
-	if err := t.arena.Err(); err != nil {
-		return err
-	}
-	for plane := range t.format.Planes() {
-		t.device.Copy(compute.Copy{Out: out.Bytes(plane), In: in.Bytes(plane)})
-	}
-	strokes = strokes[:min(len(strokes), MaxStrokes)]
-	t.device.Upload(t.canvas.strokes, compute.AsBytes(strokes))
-	for i, component := range t.format.Colors {
-		t.device.Paint(compute.Painting{
-			Out: out.Color(i), Strokes: t.canvas.strokes, Count: len(strokes), SubX: component.SubX, SubY: component.SubY, Ink: colors.FromRGB(t.format)[i],
-		})
 	}
 	return nil
 }
