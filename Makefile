@@ -54,9 +54,11 @@ bench: all
 	@/usr/bin/python3 -m bench $(BENCHFLAGS)
 
 DURATION = 10m
+CAMERAS = 32
+SCENE = mixed
 bench-cameras: all
 	@scripts/setup run
-	@scripts/go test ./cmd/mgvision -run '^$$' -bench Cameras -benchtime 1x -timeout 0 -cameras-for $(DURATION)
+	@scripts/go test ./cmd/mgvision -run '^$$' -bench Cameras -benchtime 1x -timeout 0 -cameras-for $(DURATION) -cameras $(CAMERAS) -cameras-scene $(SCENE)
 
 gpu-bundle: all
 	@scripts/setup run

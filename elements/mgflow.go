@@ -69,6 +69,13 @@ var motionProperties = []base.Property[flowSettings]{
 	}),
 	base.Number("sensitivity", "How little motion counts, relative to the camera's own and to the noise",
 		0, 1, func(s *flowSettings) *float64 { return &s.Motion.Sensitivity }),
+	base.Text("zone-sensitivity", "The sensitivity within some zones, such as door:0.8;yard:0.3",
+		func(s *flowSettings) *string { return &s.ZoneSensitivity }).Resolved(func(s *flowSettings) (err error) {
+		if s.Motion.ZoneSensitivity, err = area.ParseValues(s.ZoneSensitivity); err != nil {
+			return fmt.Errorf("zone-sensitivity: %w", err)
+		}
+		return nil
+	}),
 	base.Number("min-area", "The smallest moving region that counts, as a fraction of the frame",
 		0, 1, func(s *flowSettings) *float64 { return &s.Motion.MinArea }),
 	base.Duration("hold-time", "How long a zone is still before its event ends, in nanoseconds",
@@ -80,6 +87,8 @@ var motionProperties = []base.Property[flowSettings]{
 		}
 		return nil
 	}),
+	base.Toggle("skip-still", "With zones or lines, measure a still picture's flow only twice a second; the frames between get none",
+		func(s *flowSettings) *bool { return &s.SkipStill }),
 	base.Flags("alarms", "The faults of the picture that raise an alarm", "MgFlowAlarms", base.Choices{
 		{Nick: "none", Description: "None"},
 		{Nick: "freeze", Description: "The picture does not change at all"},

@@ -63,6 +63,23 @@ func TestMotionMessagesAndObjects(t *testing.T) {
 	})
 }
 
+func TestStillFramesAreSkippedAndAVisitIsNot(t *testing.T) {
+	eachBackend(t, func(t *testing.T, mgflow string) {
+		h, ground := gsttest.New(t, mgflow+halves+"skip-still=true zone-sensitivity=door:1"), ct.Panned(1, ct.Size(192, 128), 0, 0)
+		var references []int
+		for n := range 30 {
+			held := h.Hold(gsttest.Picture("NV12", ct.Noisy(ground, 2, 100+n)))
+			if reference := mustReadFlow(t, held).ReferenceTimestamp; reference != gst.ClockTimeNone {
+				references = append(references, int(reference/gst.ClockTime(gsttest.FrameTime)), n)
+			}
+		}
+		if h.PushAll(visit(10)); !slices.Equal(references, []int{0, 13, 13, 26}) || !regexp.MustCompile(`^\+left3[1-7]$`).MatchString(story(h)) {
+			t.Errorf("the flow spanned the frames %v, and the events are %q", references, story(h))
+		}
+		wantWarning(t, h, "names door, and there is no such zone")
+	})
+}
+
 func TestAnOpenEventAlwaysEnds(t *testing.T) {
 	frames := visit(18)
 	rest := func(h *gsttest.Harness, first time.Duration) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mgvision/mgvision/elements"
 	"github.com/mgvision/mgvision/internal/watch"
+	"github.com/mgvision/mgvision/internal/watch/config"
 	"github.com/mgvision/mgvision/internal/watch/event"
 )
 
@@ -15,7 +16,14 @@ type WatchOptions struct {
 	// eigenmatch, by those names. mgflow always runs there, and the others if they are present.
 	Elements map[string]map[string]string
 
-	// Listen is the address of /metrics and /healthz, such as 127.0.0.1:9464; empty for none.
+	// Clips is a folder for the clips, the pictures and the index of the cameras that are given as URLs. The oldest go
+	// after Keep, or while all is larger than MaxSize bytes; 0 is no limit.
+	Clips   string
+	Keep    time.Duration
+	MaxSize int64
+	// Each value from Reload has the configuration file read again.
+	Reload <-chan struct{}
+	// Listen is the address of the page, its API, /metrics and /healthz, such as 127.0.0.1:9464; empty for none.
 	Listen string
 
 	// With Shards above 1, only the cameras of Shard are watched, which counts from 0.
@@ -31,7 +39,7 @@ type WatchOptions struct {
 type WatchEvent struct {
 	Time   time.Time
 	Camera string
-	Type   string // motion, cut, match, online or offline
+	Type   string // motion, crossing, alarm, cut, match, clip, armed, online or offline
 
 	// Fields are those of the element's message, or the reason for being offline. A value is a string,
 	// bool, int, float64, uint64 of nanoseconds, []float32, another such map, or nil if it is unknown.
@@ -57,6 +65,7 @@ func Watch(ctx context.Context, sources []string, options WatchOptions, emit fun
 	}
 	return watch.Run(ctx, sources, watch.Options{
 		Elements: options.Elements, Listen: options.Listen, Shard: options.Shard, Shards: options.Shards,
+		Storage: config.Storage{Folder: options.Clips, Keep: options.Keep, MaxSize: options.MaxSize}, Reload: options.Reload,
 		Notice: newReporter(nil, options.Notice).notice, Version: elements.Version,
 	}, func(e event.Event) error {
 		return emit(WatchEvent{Time: e.Time, Camera: e.Camera, Type: e.Type, Fields: e.Fields})

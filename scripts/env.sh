@@ -4,7 +4,7 @@
 
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
 deps=$PWD/.deps # programs and headers that set-up fetches
-export PATH=$PATH:/usr/local/go/bin:$deps/lint/bin:$deps/ptxas/bin:$deps/ruff/bin
+export PATH=$PATH:/usr/local/go/bin:$deps/lint/bin:$deps/ptxas/bin:$deps/ruff/bin:$deps/page/bin
 export recent_gstreamer=1.28 # of conda-forge, which the tests run on besides the system's
 
 # Position-independent code is what the plugin needs. Asking for it everywhere lets the plugin, the

@@ -88,21 +88,13 @@ func newApp(stdout, stderr io.Writer) (*cli.App, error) {
 	if err := elements.Register(); err != nil {
 		return nil, err
 	}
-	denoise, err := denoiseCommand()
-	if err != nil {
-		return nil, err
-	}
-	flow, err := flowCommand()
-	if err != nil {
-		return nil, err
-	}
-	match, err := matchCommand()
-	if err != nil {
-		return nil, err
-	}
-	watch, err := watchCommand()
-	if err != nil {
-		return nil, err
+	commands := []*cli.Command{demoCommand()}
+	for _, describe := range []func() (*cli.Command, error){denoiseCommand, flowCommand, trainCommand, matchCommand, watchCommand, scanCommand} {
+		command, err := describe()
+		if err != nil {
+			return nil, err
+		}
+		commands = append(commands, command)
 	}
 	app := &cli.App{
 		Name:      "mgvision",
@@ -110,7 +102,7 @@ func newApp(stdout, stderr io.Writer) (*cli.App, error) {
 		Version:   elements.Version,
 		Writer:    stdout,
 		ErrWriter: stderr,
-		Commands:  []*cli.Command{demoCommand(), denoise, flow, trainCommand(), match, watch, benchCommand(), doctorCommand(), generateCommand()},
+		Commands:  append(commands, benchCommand(), doctorCommand(), generateCommand()),
 		Action: func(c *cli.Context) error {
 			if c.Args().Present() {
 				return usageError{command: "mgvision", problem: fmt.Sprintf("there is no command %q", c.Args().First())}

@@ -11,7 +11,7 @@ import (
 	"github.com/mgvision/mgvision/pipelines"
 )
 
-func trainCommand() *cli.Command {
+func trainCommand() (*cli.Command, error) {
 	defaults := eigen.DefaultOptions()
 	return &cli.Command{
 		Name:      "train",
@@ -33,7 +33,7 @@ func trainCommand() *cli.Command {
 			&cli.StringFlag{Name: "preview", Usage: "draw each label's mean and eigen-images in the picture `FILE`"},
 		},
 		Action: train,
-	}
+	}, nil
 }
 
 func train(c *cli.Context) error {

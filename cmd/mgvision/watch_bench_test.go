@@ -10,19 +10,33 @@ import (
 	"github.com/mgvision/mgvision/internal/watch/cameratest"
 )
 
-var benchTime = flag.Duration("cameras-for", 20*time.Second, "how long BenchmarkCameras watches")
+var (
+	benchTime    = flag.Duration("cameras-for", 20*time.Second, "how long BenchmarkCameras watches")
+	benchCameras = flag.Int("cameras", 32, "how many it watches")
+	benchScene   = flag.String("cameras-scene", "mixed", "mixed, moving, still, or decode for still cameras with no element and no clips")
+)
 
-// BenchmarkCameras watches 16 cameras whose scenes move for half of the time. It fails if a frame
+// BenchmarkCameras watches cameras with zones and clips, whose scenes move for half of the time. It fails if a frame
 // is lost, or if memory is high or grows.
 func BenchmarkCameras(b *testing.B) {
-	const count, samples, megabyte = 16, 20, 1e6
+	const samples, megabyte = 20, 1e6
+	count, keys := *benchCameras, ", mgflow: {zones: 'door:0,0,0.5,1;yard:0.5,0 1,0 0.8,1'}, clips: {after: 2s}"
 	clips := []cameratest.Clip{film(b, 640, 360, true), film(b, 640, 360, false)}
+	switch *benchScene {
+	case "moving":
+		clips[1] = clips[0]
+	case "decode":
+		keys = ""
+		fallthrough
+	case "still":
+		clips[0] = clips[1]
+	}
 	var cameras []*cameratest.Camera
-	content := "cameras:\n"
+	content := "storage: {folder: events, max-size: 500MB}\ncameras:\n"
 	for i := range count {
 		cameras = append(cameras, cameratest.New(b, clips[0]).Start())
-		content += fmt.Sprintf("  camera%d: {url: '%s', mgflow: {zones: 'door:0,0,0.5,1;yard:0.5,0 1,0 0.8,1'}}\n", i, cameras[i].URL())
-		time.Sleep(cameratest.FrameTime / count) // real cameras are not in step
+		content += fmt.Sprintf("  camera%d: {url: '%s'%s}\n", i, cameras[i].URL(), keys)
+		time.Sleep(cameratest.FrameTime / time.Duration(count)) // real cameras are not in step
 	}
 	w := startWatch(b, configFile(b, b.TempDir(), content))
 	for range count {
@@ -39,9 +53,9 @@ func BenchmarkCameras(b *testing.B) {
 	frames, processor := w.metric("frames_total"), w.metric("process_cpu_seconds_total")
 	var memory []float64
 	for n := 0; time.Since(start) < *benchTime; time.Sleep(time.Second) {
-		if n++; n%4 == 0 {
+		if n++; n%8 == 0 {
 			for i, c := range cameras {
-				c.Show(clips[(n/4+i)%2])
+				c.Show(clips[(n/8+i)%2])
 			}
 		}
 		if time.Since(start) >= *benchTime*time.Duration(len(memory))/samples {
@@ -57,13 +71,14 @@ func BenchmarkCameras(b *testing.B) {
 	b.Logf("memory in MB: %.0f", memory)
 	connections := w.metric("connections_total")
 	w.stop()
-	if dropped > 0 || connections != count || lost > 3*count { // a few frames are always on their way
+	if dropped > 0 || int(connections) != count || int(lost) > 3*count { // a few frames are always on their way
 		b.Errorf("%g frames dropped, %g more unseen than at the start, %g connections", dropped, lost, connections)
 	}
 	if slices.Max(memory) > 600 || growth > 20 {
 		b.Error("memory is over 600 MB, or grows")
 	}
-	if w.count(fields{"zone": "door", "active": true}) < count || w.count(fields{"zone": "yard"}) > 0 {
+	visits, moves := w.count(fields{"zone": "door", "active": true}), &clips[0][0] != &clips[1][0] || *benchScene == "moving"
+	if b.Logf("%d visits", visits); moves != (visits >= count) || w.count(fields{"type": "clip"}) < visits || w.count(fields{"zone": "yard"}) > 0 {
 		b.Error("the events are wrong")
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -85,6 +86,9 @@ mqtt: {url: "mqtt://u:secret@%s"}`, faulty.URL(), sound.URL(), mute.Addr(), came
 			t.Errorf("%s: not each of %d events was closed once", camera, opened)
 		}
 	}
+	if !strings.Contains(metrics, "\nprocess_cpu_seconds_total ") {
+		t.Error("the standard names are missing")
+	}
 	if all := fmt.Sprint(w.events, &w.stderr, metrics); strings.Contains(all, "cret") {
 		t.Errorf("a password shows in %s", all)
 	}
@@ -129,7 +133,7 @@ rtsp: {listen: "%s"}`, name, camera.URL(), brokerAddress, served)))
 	cameratest.Eventually(t, "a snapshot of the motion", snapshot(320))
 	camera.Show(film(t, 480, 270, false))
 	cameratest.Eventually(t, "a snapshot on request, at the new size", func() bool {
-		broker.Send(topic + "snapshot/get")
+		broker.Send(topic+"snapshot/get", "")
 		time.Sleep(300 * time.Millisecond)
 		return snapshot(480)()
 	})
@@ -197,6 +201,12 @@ func TestWatchMatchesAFile(t *testing.T) {
 		t.Errorf("the event is %v", e)
 	}
 	w.next(fields{"type": "offline", "reason": "the stream ended"})
+
+	file := configFile(t, dir, "cameras: {a: {url: 'rtsp://a/', eigenmatch: [{model: model}, {model: model, name: strict, threshold: 0}]}}")
+	_, stdout, stderr := tool(t, "scan", "--config", file, filepath.Join(dir, "set", "smpte", "clip.avi"))
+	if !regexp.MustCompile(`"label":"smpte",.*"model":"model".*\n.*"label":"",.*"model":"strict"`).MatchString(stdout) {
+		t.Errorf("two models gave %s%s", stdout, stderr)
+	}
 }
 
 func TestWatchTakesItsShard(t *testing.T) {
@@ -230,6 +240,10 @@ func TestWatchRefusesBadInput(t *testing.T) {
 		"none.eigen":                         {with("eigenmatch: {model: none.eigen}")},
 		"password-env names is not set":      {with("user: u, password-env: secret")},
 		"cannot record":                      {with("record: {folder: cameras.yaml}")},
+		"set storage and clips there":        {"--clips", t.TempDir(), with("")},
+		"need --clips":                       {"--keep", "7d", camera},
+		"--max-size: expected a size":        {"--clips", t.TempDir(), "--max-size", "20", camera},
+		"zone-sensitivity: ":                 {"--zone-sensitivity", "door:8", camera},
 		"set them there":                     {"--denoise", with("")},
 	} {
 		status, _, stderr := tool(t, append([]string{"watch", "--listen="}, args...)...)

@@ -8,8 +8,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -27,7 +29,62 @@ type watcher struct {
 	address string
 	lines   chan string
 	events  []fields // those read so far
-	stderr  strings.Builder
+	stderr  sharedText
+}
+
+type sharedText struct {
+	lock sync.Mutex
+	text []byte
+}
+
+func (s *sharedText) Write(p []byte) (int, error) {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	s.text = append(s.text, p...)
+	return len(p), nil
+}
+
+func (s *sharedText) String() string {
+	s.lock.Lock()
+	defer s.lock.Unlock()
+	return string(s.text)
+}
+
+func (w *watcher) awaitNotice(text string) {
+	w.t.Helper()
+	cameratest.Eventually(w.t, "the notice "+text, func() bool { return strings.Contains(w.stderr.String(), text) })
+}
+
+// await returns the first event that has those fields, whether it has been read or not.
+func (w *watcher) await(want fields) fields {
+	w.t.Helper()
+	if i := slices.IndexFunc(w.events, func(e fields) bool { return matches(e, want) }); i >= 0 {
+		return w.events[i]
+	}
+	return w.next(want)
+}
+
+func (w *watcher) kill() {
+	must(w.t, w.cmd.Process.Kill())
+	_ = w.cmd.Wait() // it reports the kill
+}
+
+func (w *watcher) ask(method, route, body string) (status int, answer string) {
+	w.t.Helper()
+	request, err := http.NewRequest(method, "http://"+w.address+route, strings.NewReader(body))
+	must(w.t, err)
+	response, err := http.DefaultClient.Do(request)
+	must(w.t, err)
+	defer response.Body.Close()
+	content, err := io.ReadAll(response.Body)
+	must(w.t, err)
+	return response.StatusCode, string(content)
+}
+
+func (w *watcher) list(route string) (all []fields) {
+	w.t.Helper()
+	must(w.t, json.Unmarshal([]byte(w.get(route)), &all))
+	return all
 }
 
 func film(t testing.TB, width, height int, moving bool) cameratest.Clip {
@@ -49,7 +106,7 @@ func startWatch(t testing.TB, args ...string) *watcher {
 	must(t, err)
 	w := &watcher{t: t, address: cameratest.FreeAddress(t), lines: make(chan string, 100000)}
 	w.cmd = exec.Command(self, append([]string{"watch", "--listen", w.address}, args...)...)
-	w.cmd.Env = append(os.Environ(), asTool+"=1", "G_DEBUG=fatal-criticals")
+	w.cmd.Env = append(os.Environ(), asTool+"=1", "G_DEBUG=fatal-criticals", "XDG_STATE_HOME="+filepath.Join(filepath.Dir(t.TempDir()), "state"))
 	w.cmd.Stderr = &w.stderr
 	stdout, err := w.cmd.StdoutPipe()
 	must(t, err)
@@ -126,14 +183,11 @@ func (w *watcher) count(want fields) (n int) {
 
 func (w *watcher) get(route string) string {
 	w.t.Helper()
-	response, err := http.Get("http://" + w.address + route)
-	must(w.t, err)
-	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode != http.StatusOK {
-		w.t.Fatalf("%s: %s, %v", route, response.Status, err)
+	status, answer := w.ask(http.MethodGet, route, "")
+	if status != http.StatusOK {
+		w.t.Fatalf("%s: %d %s", route, status, answer)
 	}
-	return string(body)
+	return answer
 }
 
 // metric returns the sum of the series that start with that text, after mgvision_.

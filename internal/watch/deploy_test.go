@@ -10,6 +10,7 @@ import (
 
 	"github.com/mgvision/mgvision/elements"
 	"github.com/mgvision/mgvision/internal/watch/camera"
+	"github.com/mgvision/mgvision/internal/watch/config"
 )
 
 // The cameras are checked as at the start of Watch, and nothing is connected to.
@@ -38,11 +39,12 @@ func TestTheDeployedConfigurationIsValid(t *testing.T) {
 	path := filepath.Join(dir, "cameras.yaml")
 	check(os.WriteFile(path, []byte(strings.ReplaceAll(string(content), "/run/secrets/mgvision", dir)), 0o600))
 
-	plan, err := readSources([]string{path}, nil)
+	plan, err := readSources([]string{path}, nil, config.Storage{})
 	check(err)
 	for _, settings := range plan.Cameras {
-		check((&camera.Camera{Camera: settings}).Check(t.Context()))
+		check(camera.Check(t.Context(), settings))
 	}
-	_, err = plan.MQTT.Password()
+	check(plan.MQTT.Check())
+	_, err = plan.Web.Password()
 	check(err)
 }

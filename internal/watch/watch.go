@@ -5,7 +5,6 @@ package watch
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/mgvision/mgvision/internal/watch/config"
 	"github.com/mgvision/mgvision/internal/watch/event"
@@ -13,38 +12,54 @@ import (
 
 // Options are those of pipelines.WatchOptions, and the version to announce.
 type Options struct {
-	Elements      map[string]map[string]string
+	Elements      map[string]config.Properties
+	Storage       config.Storage // for the cameras that are given as URLs
 	Listen        string
 	Shard, Shards int
+	Reload        <-chan struct{}
 	Notice        func(string)
 	Version       string
 }
 
 // Run does what pipelines.Watch describes.
 func Run(ctx context.Context, sources []string, options Options, emit func(event.Event) error) error {
-	shards := max(options.Shards, 1)
-	if options.Shard < 0 || options.Shard >= shards {
-		return fmt.Errorf("there is no shard %d of %d; they count from 0", options.Shard, shards)
+	if options.Shards = max(options.Shards, 1); options.Shard < 0 || options.Shard >= options.Shards {
+		return fmt.Errorf("there is no shard %d of %d; they count from 0", options.Shard, options.Shards)
 	}
-	plan, err := readSources(sources, options.Elements)
-	if err != nil {
-		return err
-	}
-	plan.Cameras = slices.DeleteFunc(plan.Cameras, func(c config.Camera) bool { return config.ShardOf(c.Name, shards) != options.Shard })
-	if plan.MQTT != nil && shards > 1 {
-		plan.MQTT.Name += fmt.Sprint("-", options.Shard)
-	}
-
-	w := newWatcher()
-	defer w.close()
-	if err := w.open(ctx, plan, options); err != nil {
-		if ctx.Err() != nil {
-			err = nil
+	running, stop := context.WithCancel(ctx)
+	defer stop()
+	w := newWatcher(running, sources, options)
+	if err := w.open(); err != nil {
+		if w.close(); ctx.Err() != nil {
+			return nil
 		}
 		return err
 	}
-	if len(plan.Cameras) == 0 {
-		w.notice(fmt.Sprintf("shard %d of %d has no camera", options.Shard, shards))
+	closed := make(chan struct{})
+	go func() {
+		w.supervise()
+		w.close()
+		close(closed)
+	}()
+	return w.deliver(closed, stop, emit)
+}
+
+// deliver hands on the events and the notices, until the watcher has closed and none is left.
+func (w *watcher) deliver(closed chan struct{}, stop func(), emit func(event.Event) error) (err error) {
+	for {
+		select {
+		case text := <-w.notices:
+			w.options.Notice(text)
+		case e := <-w.events:
+			if err == nil {
+				if err = emit(e); err != nil {
+					stop()
+				}
+			}
+		case <-closed:
+			if len(w.events)+len(w.notices) == 0 {
+				return err
+			}
+		}
 	}
-	return w.run(ctx, options.Notice, emit)
 }

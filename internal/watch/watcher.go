@@ -2,116 +2,146 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"io"
 	"sync"
+	"time"
 
-	"github.com/mgvision/mgvision/internal/gst/media"
-	"github.com/mgvision/mgvision/internal/watch/camera"
 	"github.com/mgvision/mgvision/internal/watch/config"
 	"github.com/mgvision/mgvision/internal/watch/event"
 	"github.com/mgvision/mgvision/internal/watch/metrics"
 	"github.com/mgvision/mgvision/internal/watch/mqtt"
-	"github.com/mgvision/mgvision/internal/watch/record"
 	"github.com/mgvision/mgvision/internal/watch/restream"
+	"github.com/mgvision/mgvision/internal/watch/web"
 )
 
 // watcher joins the cameras to everything that takes their results.
 type watcher struct {
-	cameras map[string]*camera.Camera
+	ctx     context.Context
+	sources []string
+	options Options
 	events  event.Queue
 	notices chan string
 	metrics *metrics.Metrics
 	dropped func(int)
+	web     *web.Server // nil unless it is asked for, as are the others below
 
-	// Each is nil unless it is asked for.
-	web    io.Closer
-	rtsp   *restream.Server
-	broker *mqtt.Publisher
+	configuring sync.Mutex // is held through a change of plan, which may be slow
+	rtsp        *restream.Server
+	arming      sync.Mutex
+
+	lock    sync.Mutex // is never held for long; what it guards changes only while configuring is held too, but for the states
+	plan    *config.Config
+	saved   *config.Config // the plan without the page's unsaved changes
+	units   map[string]*unit
+	states  map[string]*event.State
+	storage *storage
+	broker  *mqtt.Publisher
 }
 
-func newWatcher() *watcher {
+func newWatcher(ctx context.Context, sources []string, options Options) *watcher {
 	m := metrics.New()
 	return &watcher{
-		cameras: map[string]*camera.Camera{}, events: make(event.Queue, 10000), notices: make(chan string, 100),
-		metrics: m, dropped: m.Drops("stdout"),
+		ctx: ctx, sources: sources, options: options, events: make(event.Queue, 10000), notices: make(chan string, 100),
+		metrics: m, dropped: m.Drops("stdout"), plan: &config.Config{}, units: map[string]*unit{}, states: map[string]*event.State{},
 	}
 }
 
-func (w *watcher) open(ctx context.Context, plan *config.Config, options Options) (err error) {
-	var cameras []*camera.Camera
-	for _, settings := range plan.Cameras {
-		if err := w.addCamera(ctx, settings, plan.RTSP); err != nil {
-			return fmt.Errorf("camera %s: %w", settings.Name, err)
-		}
-		cameras = append(cameras, w.cameras[settings.Name])
+func (w *watcher) open() error {
+	plan, err := readSources(w.sources, w.options.Elements, w.options.Storage)
+	if err == nil && w.options.Listen != "" {
+		w.web, err = web.Listen(w.options.Listen)
 	}
-	camera.Place(cameras, media.GPUs())
-	if options.Listen != "" {
-		if w.web, err = w.metrics.Serve(options.Listen); err != nil {
-			return err
-		}
+	if err == nil {
+		err = w.adopt(plan)
 	}
-	if plan.MQTT == nil {
-		return nil
+	if err == nil && w.web != nil {
+		w.web.Serve(w.metrics.Routes(), control{w})
 	}
-	if _, err := plan.MQTT.Password(); err != nil {
-		return fmt.Errorf("mqtt: %w", err)
-	}
-	w.broker = mqtt.Start(mqtt.Options{
-		MQTT: *plan.MQTT, Cameras: plan.Cameras, Version: options.Version, Dropped: w.metrics.Drops("mqtt"), Notice: w.notice,
-		Snapshot: func(name string) ([]byte, error) { return w.cameras[name].Snapshot() },
-	})
-	w.metrics.AddBroker(&w.broker.Connected)
-	return nil
+	return err
 }
 
-func (w *watcher) addCamera(ctx context.Context, settings config.Camera, rtsp config.RTSP) error {
-	c := &camera.Camera{Camera: settings, Emit: w.publish, Notice: w.notice}
-	if err := c.Check(ctx); err != nil {
+// adopt makes a plan that was read the running one.
+func (w *watcher) adopt(plan *config.Config) error {
+	w.configuring.Lock()
+	defer w.configuring.Unlock()
+	password, err := plan.Web.Password()
+	if err != nil {
+		return fmt.Errorf("web: %w", err)
+	}
+	if password == "" && plan.Web != (config.Login{}) {
+		return errors.New("web: the password is empty; set one, or remove the key")
+	}
+	if err := w.apply(plan, plan); err != nil {
 		return err
 	}
-	if c.Serve {
-		stream, err := w.serve(c.Name, rtsp)
-		if err != nil {
-			return err
-		}
-		c.Outputs = append(c.Outputs, stream)
+	if len(w.units) == 0 {
+		w.notice(fmt.Sprintf("shard %d of %d has no camera", w.options.Shard, w.options.Shards))
 	}
-	if c.Record != nil {
-		recorder, err := record.New(c.Name, *c.Record)
-		if err != nil {
-			return err
+	if w.web != nil {
+		if news := w.web.SetPassword(password); news != "" {
+			w.notice(news)
 		}
-		c.Outputs = append(c.Outputs, recorder)
 	}
-	w.cameras[c.Name] = c
-	w.metrics.AddCamera(c)
 	return nil
 }
 
-func (w *watcher) serve(name string, rtsp config.RTSP) (*restream.Stream, error) {
-	if w.rtsp == nil {
-		password, err := rtsp.Password()
-		if err != nil {
-			return nil, fmt.Errorf("rtsp: %w", err)
-		}
-		if rtsp.User != "" && password == "" {
-			return nil, fmt.Errorf("rtsp: the user %s has no password; give password-env or password-file", rtsp.User)
-		}
-		if w.rtsp, err = restream.Listen(rtsp.Listen, rtsp.User, password); err != nil {
-			return nil, err
+// supervise reloads when it is asked to, and has old recordings removed, until the context ends.
+func (w *watcher) supervise() {
+	for reload, ticks := w.options.Reload, time.Tick(time.Second); ; {
+		select {
+		case <-w.ctx.Done():
+			return
+		case now := <-ticks:
+			w.lock.Lock()
+			for _, u := range w.units {
+				if u.record != nil {
+					u.record.Prune(now)
+				}
+			}
+			w.lock.Unlock()
+		case _, open := <-reload:
+			if !open {
+				reload = nil
+			} else if err := w.reload(); err != nil {
+				w.notice(fmt.Sprintf("not reloaded, and nothing has changed: %v", err))
+			} else {
+				w.notice("reloaded")
+			}
 		}
 	}
-	return w.rtsp.Add(name)
+}
+
+func (w *watcher) reload() error {
+	plan, err := readSources(w.sources, w.options.Elements, w.options.Storage)
+	if err != nil {
+		return err
+	}
+	return w.adopt(plan)
 }
 
 func (w *watcher) publish(e event.Event) {
 	w.metrics.Count(e)
-	w.dropped(w.events.Send(e))
+	w.lock.Lock()
+	defer w.lock.Unlock()
 	if w.broker != nil {
 		w.broker.Publish(e)
 	}
+	if state := w.states[e.Camera]; state != nil {
+		state.Apply(e)
+	}
+	e.Picture = nil
+	w.dropped(w.events.Send(e))
+}
+
+func (w *watcher) cloneStates() map[string]event.State {
+	w.lock.Lock()
+	defer w.lock.Unlock()
+	states := map[string]event.State{}
+	for name, state := range w.states {
+		states[name] = state.Clone()
+	}
+	return states
 }
 
 func (w *watcher) notice(text string) {
@@ -121,42 +151,16 @@ func (w *watcher) notice(text string) {
 	}
 }
 
-// run supervises the cameras, and returns when ctx has ended and they have stopped.
-func (w *watcher) run(ctx context.Context, notice func(string), emit func(event.Event) error) (err error) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	var running sync.WaitGroup
-	for _, c := range w.cameras {
-		running.Go(func() { c.Run(ctx) })
-	}
-	go func() {
-		<-ctx.Done()
-		running.Wait()
-		close(w.events)
-	}()
-	for {
-		select {
-		case text := <-w.notices:
-			notice(text)
-		case e, more := <-w.events:
-			if !more {
-				for len(w.notices) > 0 {
-					notice(<-w.notices)
-				}
-				return err
-			}
-			if err == nil {
-				if err = emit(e); err != nil {
-					stop()
-				}
-			}
-		}
-	}
-}
-
+// close stops the cameras, and then all that took their results.
 func (w *watcher) close() {
 	if w.web != nil {
-		_ = w.web.Close()
+		w.web.Close()
+	}
+	w.configuring.Lock()
+	defer w.configuring.Unlock()
+	stopUnits(w.units, nil)
+	if w.storage != nil {
+		w.storage.close()
 	}
 	if w.rtsp != nil {
 		w.rtsp.Close()

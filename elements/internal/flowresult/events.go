@@ -13,31 +13,49 @@ import (
 	"github.com/mgvision/mgvision/internal/vision/overlay"
 )
 
-// Events turns a stream's flow into messages and metas. For each frame come Fetch, the device's Wait,
-// Analyze and Publish.
+// Events turns a stream's flow into messages and metas. For each frame come Look, Fetch unless it is Skipped,
+// the device's Wait, Analyze and Publish.
 type Events struct {
+	Skipped bool // the frame is still, and gets no flow
+
 	detector  motion.Detector
 	monitor   motion.Monitor
 	thumbnail flow.Thumbnail
 	picture   flow.Picture
 
-	element  gstbridge.Element
-	timing   gstbridge.Timing // of the last frame
-	elapsed  time.Duration    // from the frame before it; 0 until the first
-	analyzed bool
-	result   *motion.Result
-	alarms   []motion.Alarm
+	element    gstbridge.Element
+	timing     gstbridge.Timing // of the last frame
+	elapsed    time.Duration    // from the frame before it; 0 until the first
+	skippedFor time.Duration
+	analyzed   bool
+	result     *motion.Result
+	alarms     []motion.Alarm
 }
 
-// Fetch issues the work that brings to the host what the settings need of the flow and the picture.
-func (w *Events) Fetch(tracker *flow.Tracker, s *Settings) (err error) {
-	if w.analyzed = false; s.findsObjects() {
-		err = tracker.Fetch(&w.thumbnail, motion.Cells)
+// maxSkip is the longest that skip-still goes without flow, so that the background is learned and a creeper seen.
+const maxSkip = 500 * time.Millisecond
+
+// Look fetches the picture that the tracker has loaded, if the settings need it, and decides whether to skip it.
+func (w *Events) Look(f *base.Frame, tracker *flow.Tracker, s *Settings) error {
+	if w.analyzed, w.Skipped = false, false; !s.findsObjects() && s.Alarms.Faults == 0 {
+		return nil
 	}
-	if err == nil && (s.findsObjects() || s.Alarms.Faults != 0) {
-		err = tracker.FetchPicture(&w.picture, motion.Cells)
+	if err := tracker.FetchPicture(&w.picture, motion.Cells); err != nil || !s.SkipStill || !s.findsObjects() || f.Writes || w.skippedFor+w.elapsed >= maxSkip {
+		return err
 	}
-	return err
+	if err := f.Device.Wait(); err != nil {
+		return err
+	}
+	w.Skipped = w.detector.IsStill(&w.picture) && tracker.Skip()
+	return nil
+}
+
+// Fetch issues the work that brings to the host what the settings need of the flow.
+func (w *Events) Fetch(tracker *flow.Tracker, s *Settings) error {
+	if !s.findsObjects() {
+		return nil
+	}
+	return tracker.Fetch(&w.thumbnail, motion.Cells)
 }
 
 // tick moves on to a frame. Where timestamps are missing or jump back, its duration stands in for the
@@ -62,10 +80,13 @@ func (w *Events) Analyze(f *base.Frame, summary flow.Summary, s *Settings) {
 		return
 	}
 	w.analyzed = true
-	if w.tick(f); s.findsObjects() {
-		w.result = w.detector.Step(&w.thumbnail, &w.picture, summary, w.elapsed, s.Motion)
-	} else {
-		w.result = w.detector.Finish()
+	switch w.tick(f); {
+	case w.Skipped:
+		w.result, w.skippedFor = &motion.Result{}, w.skippedFor+w.elapsed
+	case s.findsObjects():
+		w.result, w.skippedFor = w.detector.Step(&w.thumbnail, &w.picture, summary, w.skippedFor+w.elapsed, s.Motion), 0
+	default:
+		w.result, w.skippedFor = w.detector.Finish(), 0
 	}
 	if s.Alarms.Faults != 0 {
 		w.alarms = w.monitor.Step(&w.picture, w.elapsed, s.Alarms, s.Motion.Ignore)
@@ -115,6 +136,9 @@ func (w *Events) Finish() {
 func (w *Events) post() {
 	for _, zone := range w.result.Blind {
 		w.element.Warn(fmt.Errorf("the zone %s lies wholly under ignore, and will raise nothing", zone))
+	}
+	for _, name := range w.result.Unknown {
+		w.element.Warn(fmt.Errorf("zone-sensitivity names %s, and there is no such zone", name))
 	}
 	for _, e := range w.result.Events {
 		message := gstbridge.NewMessage("mgflow-motion", w.timing)

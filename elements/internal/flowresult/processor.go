@@ -1,6 +1,7 @@
 package flowresult
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/mgvision/mgvision/elements/internal/base"
@@ -29,9 +30,11 @@ type Settings struct {
 	Output    Output
 	MaxMotion float64
 
-	Zones, Ignore, Lines string // as text; Motion has them parsed
-	Motion               motion.Settings
-	Alarms               motion.AlarmSettings
+	SkipStill bool
+
+	Zones, Ignore, Lines, ZoneSensitivity string // as text; Motion has them parsed
+	Motion                                motion.Settings
+	Alarms                                motion.AlarmSettings
 }
 
 func (s *Settings) findsObjects() bool {
@@ -44,7 +47,7 @@ type processor struct {
 	events    Events
 	painter   *overlay.Painter
 	maxMotion float64 // as adapted
-	reference uint64  // the last frame's timestamp
+	reference uint64  // the timestamp of the last frame that was not skipped
 }
 
 // NewProcessor returns mgflow's processor.
@@ -65,12 +68,19 @@ func (p *processor) Process(f *base.Frame, s *Settings) error {
 	if err != nil {
 		return err
 	}
-	if err := p.tracker.Process(&f.In, s.Settings); err != nil {
+	if err := p.tracker.Load(&f.In, s.Settings); err != nil {
 		return err
 	}
-	p.tracker.Export(vectors, confidence, s.GridSize)
-	if err := p.events.Fetch(p.tracker, s); err != nil || !f.Writes {
+	if err := p.events.Look(f, p.tracker, s); err != nil {
 		return err
+	}
+	if !p.events.Skipped {
+		if err := cmp.Or(p.tracker.Solve(), p.events.Fetch(p.tracker, s)); err != nil {
+			return err
+		}
+	}
+	if p.tracker.Export(vectors, confidence, s.GridSize); !f.Writes {
+		return nil
 	}
 	return p.draw(f, s)
 }
@@ -99,12 +109,16 @@ func (p *processor) draw(f *base.Frame, s *Settings) error {
 
 func (p *processor) Publish(f *base.Frame, s *Settings, stats []base.Stat) ([]base.Stat, error) {
 	summary := p.tracker.Summarize()
+	reference := p.reference
 	if !summary.Solved {
-		p.reference = gstbridge.NoTime
+		reference = gstbridge.NoTime
 	}
 	p.events.Analyze(f, summary, s)
-	p.events.Publish(f, p.export.Attach(f.Buffer, summary, p.reference), s)
-	if p.reference = f.Timing.Timestamp; summary.Cut {
+	p.events.Publish(f, p.export.Attach(f.Buffer, summary, reference), s)
+	if !p.events.Skipped {
+		p.reference = f.Timing.Timestamp
+	}
+	if summary.Cut {
 		p.maxMotion = 0
 		f.Element.Logf(gstbridge.LevelInfo, "cut at %v, with a mismatch of %.2f", time.Duration(f.Timing.Timestamp), summary.Mismatch)
 		f.Element.Post(gstbridge.NewMessage("mgflow-cut", f.Timing))

@@ -72,6 +72,7 @@ const (
 type PropertyInfo struct {
 	Name, Blurb string
 	Kind        ValueKind
+	BeforeStart bool     // a change counts only from the next start
 	Default     string   // in the form that SetFromText takes
 	Min, Max    float64  // of ValueInteger and ValueNumber
 	Choices     []string // the nicks of a ValueChoice or a ValueSet
@@ -165,6 +166,7 @@ func specSettable(spec *C.GParamSpec) bool {
 
 func describeSpec(spec *C.GParamSpec) PropertyInfo {
 	info := PropertyInfo{Name: C.GoString(spec.name), Blurb: C.GoString(C.g_param_spec_get_blurb(spec))}
+	info.BeforeStart = spec.flags&C.GST_PARAM_MUTABLE_READY != 0
 	C.describe_range(spec, (*C.double)(&info.Min), (*C.double)(&info.Max))
 	initial := C.g_param_spec_get_default_value(spec)
 	switch C.describe_fundamental(spec) {

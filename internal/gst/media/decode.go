@@ -1,6 +1,7 @@
 package media
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,11 +9,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/go-gst/go-glib/glib"
 	"github.com/go-gst/go-gst/gst"
 )
 
@@ -23,17 +22,14 @@ const decodedCaps = cudaVideo + ";video/x-raw;audio/x-raw;text/x-raw;application
 // until start, so that a muxer has all of its inputs before the first buffer.
 type decoder struct {
 	*pipeline
-	source   *gst.Element
-	handlers []glib.SignalHandle
+	source *gst.Element
+	pads   newPads
 
 	streams     []*stream
 	video       *stream
 	info        VideoInfo
 	orientation string // the video's image-orientation tag
 
-	mu       sync.Mutex
-	held     map[string]bool // by pad name
-	added    []*stream       // not yet in streams
 	complete atomic.Bool
 }
 
@@ -56,7 +52,7 @@ func openDecoder(ctx context.Context, input string, keep []string, software bool
 	if err != nil {
 		return nil, err
 	}
-	d := &decoder{pipeline: p, source: c[0], held: map[string]bool{}}
+	d := &decoder{pipeline: p, source: c[0]}
 	if err := d.findStreams(ctx); err != nil {
 		d.close()
 		return nil, err
@@ -65,17 +61,8 @@ func openDecoder(ctx context.Context, input string, keep []string, software bool
 }
 
 func (d *decoder) findStreams(ctx context.Context) error {
-	// Element.Connect writes the element's type to an unguarded global table.
-	// The object's Connect does not, and serves handlers without arguments.
-	for signal, handler := range map[string]func(){
-		"pad-added":    d.holdNewPads,
-		"no-more-pads": func() { d.complete.Store(true) },
-	} {
-		handle, err := d.source.Object.Connect(signal, handler)
-		if err != nil {
-			return err
-		}
-		d.handlers = append(d.handlers, handle)
+	if err := cmp.Or(d.pads.hold(d.source, d.failures), d.pads.connect("no-more-pads", func() { d.complete.Store(true) })); err != nil {
+		return err
 	}
 	if err := d.play(ctx); err != nil {
 		return err
@@ -83,7 +70,7 @@ func (d *decoder) findStreams(ctx context.Context) error {
 	if err := d.await(ctx, &d.complete); err != nil {
 		return err
 	}
-	d.streams = d.takeAdded()
+	d.streams = d.pads.take()
 	i := slices.IndexFunc(d.streams, func(s *stream) bool { return s.kind() == "video" })
 	if i < 0 {
 		if err := d.lacks("video/", "image/"); err != nil {
@@ -118,29 +105,6 @@ func (d *decoder) await(ctx context.Context, flag *atomic.Bool) error {
 	return d.poll(ctx, 0)
 }
 
-func (d *decoder) holdNewPads() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	pads, err := d.source.GetSrcPads()
-	if err != nil {
-		d.failures.report(d.errorf("%w", err))
-	}
-	for _, pad := range pads {
-		if name := pad.GetName(); !d.held[name] {
-			d.held[name] = true
-			d.added = append(d.added, hold(pad))
-		}
-	}
-}
-
-func (d *decoder) takeAdded() []*stream {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	added := d.added
-	d.added = nil
-	return added
-}
-
 // lacks returns the first missing plugin for a media type with such a prefix.
 func (d *decoder) lacks(prefixes ...string) error {
 	for _, m := range d.missing {
@@ -173,7 +137,7 @@ func (d *decoder) start(ctx context.Context) error {
 // followChanges gives each stream that appears midway, as in a broadcast that
 // changes its programme, the branch of the stream that it replaces.
 func (d *decoder) followChanges() {
-	for _, s := range d.takeAdded() {
+	for _, s := range d.pads.take() {
 		for _, old := range d.streams {
 			if old.branch != nil && !old.branch.IsLinked() && s.pad.Link(old.branch) == gst.PadLinkOK {
 				break
@@ -200,8 +164,6 @@ func (d *decoder) fraction() float64 {
 func (d *decoder) close() {
 	d.pipeline.close()
 	d.onPoll = nil
-	for _, handle := range d.handlers {
-		d.source.HandlerDisconnect(handle) // the handlers would keep the pipeline alive
-	}
+	d.pads.release()
 	runtime.KeepAlive(d)
 }

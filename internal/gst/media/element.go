@@ -56,18 +56,46 @@ func (e Element) create() (*gst.Element, error) {
 	if err != nil {
 		return nil, missingElement(e.Factory)
 	}
-	for _, name := range slices.Sorted(maps.Keys(e.Properties)) {
-		text := e.Properties[name]
+	return made, set(made, e.Properties)
+}
+
+func set(element *gst.Element, properties map[string]string) (err error) {
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		text := properties[name]
 		if IsTime(name) {
 			if text, err = nanoseconds(name, text); err != nil {
-				return nil, err
+				return err
 			}
 		}
-		if err := gstbridge.SetFromText(made, name, text); err != nil {
-			return nil, err
+		if err := gstbridge.SetFromText(element, name, text); err != nil {
+			return err
 		}
 	}
-	return made, nil
+	return nil
+}
+
+// Changes returns the properties to set on a playing element to make it the next one, and false if that takes a new one.
+func (e Element) Changes(next Element) (changes map[string]string, possible bool) {
+	infos, err := gstbridge.DescribeProperties(e.Factory)
+	if err != nil || e.Factory != next.Factory {
+		return nil, false
+	}
+	changes = map[string]string{}
+	for _, name := range slices.Concat(slices.Collect(maps.Keys(e.Properties)), slices.Collect(maps.Keys(next.Properties))) {
+		before, was := e.Properties[name]
+		after, is := next.Properties[name]
+		if was == is && before == after && name != "model" { // whose file may have changed
+			continue
+		}
+		i := slices.IndexFunc(infos, func(p gstbridge.PropertyInfo) bool { return p.Name == name })
+		if i < 0 || infos[i].BeforeStart {
+			return nil, false
+		}
+		if changes[name] = after; !is {
+			changes[name] = infos[i].Default
+		}
+	}
+	return changes, true
 }
 
 // IsTime reports whether a property is one that an Element may also give with a unit.

@@ -66,6 +66,7 @@ func eachFrame(ctx context.Context, input string, software bool, branches []Bran
 		return err
 	}
 	defer d.close()
+	d.onMessage = observer.Message
 	sinks, err := addBranches(d, branches)
 	if err != nil {
 		return err

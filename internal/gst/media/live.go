@@ -6,6 +6,7 @@ package media
 import "C"
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,15 +28,20 @@ import (
 type LiveOptions struct {
 	URL            *url.URL
 	User, Password string
-	Timeout        time.Duration // of an RTSP connection or answer
+	Pin            string        // the SHA-256 of a certificate that an RTSP server may show, in hexadecimal
+	Timeout        time.Duration // of a connection or an answer
+	Repeat         bool          // the URL gives one JPEG, and is asked again and again
 	Filters        []Element
 	Encode         bool // Encoded will be called
+	Sound          bool // is among the packets
+	NoFrames       bool // only packets are wanted, so what can be kept as it is is not decoded
 	// GPU is the card, below GPUs, that decodes and filters, in the one context that all Lives share there; -1 is none.
 	GPU      int
 	Software bool // decoding is left to the CPU
 
 	// Poll calls these.
-	Message func(name string, fields map[string]any)
+	Message func(source, name string, fields map[string]any)
+	Packet  func(Packet) // may be nil
 	Notice  func(string)
 }
 
@@ -43,8 +49,14 @@ type LiveOptions struct {
 // filters have no time for are dropped. Errors may quote the URL.
 type Live struct {
 	*pipeline
-	queue, sink, encoded *gst.Element
-	counts               *C.MgFrameCounts // queue owns it
+	options                     LiveOptions
+	first, queue, sink, encoded *gst.Element
+	filters                     chain
+	frames                      VideoInfo // says whether they may be on the GPU
+	packets                     packetBranches
+	onePicture                  bool // the server says that it sends a JPEG
+	stopFetching                func()
+	counts                      *C.MgFrameCounts // queue owns it
 }
 
 // FrameCounts counts the frames of a Live.
@@ -64,8 +76,11 @@ var liveEncoder = []Element{
 		"pass", "qual", "quantizer", "23", "bitrate", "8000"),
 	element("h264parse", "config-interval", "-1"),
 	capsFilter("video/x-h264,stream-format=byte-stream,alignment=au"),
-	element("appsink", "sync", "false", "async", "false", "enable-last-sample", "false", "max-buffers", "25", "wait-on-eos", "false"),
+	packetSink,
 }
+
+// packetSink holds more than comes between two polls, even of sound.
+var packetSink = element("appsink", "sync", "false", "async", "false", "enable-last-sample", "false", "max-buffers", "250", "wait-on-eos", "false")
 
 // OpenLive starts to connect. Close the Live after use.
 func OpenLive(ctx context.Context, options LiveOptions) (*Live, error) {
@@ -73,58 +88,131 @@ func OpenLive(ctx context.Context, options LiveOptions) (*Live, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.onMessage = func(s *gst.Structure) { options.Message(s.Name(), plainFields(s)) }
-	l := &Live{pipeline: p}
-	if err = l.build(options); err == nil {
+	l := &Live{pipeline: p, options: options, stopFetching: func() {}}
+	p.onMessage = l.message
+	source, err := l.build()
+	if err == nil {
 		err = p.play(ctx)
 	}
 	if err != nil {
-		p.close()
+		l.Close()
 		return nil, err
+	}
+	if options.Repeat {
+		l.fetchPictures(ctx, source)
 	}
 	return l, nil
 }
 
-func (l *Live) build(options LiveOptions) error {
-	decoder, err := l.add(element("uridecodebin", "uri", options.URL.String(), "caps", "video/x-raw(ANY)", "expose-all-streams", "false",
-		"force-sw-decoders", strconv.FormatBool(options.Software)))
-	if err != nil {
-		return err
+// build returns the element that reads the URL, or that is fed its pictures.
+func (l *Live) build() (*gst.Element, error) {
+	if err := l.buildFilters(); err != nil {
+		return nil, err
 	}
-	C.mg_decode_on_card(native(decoder[0]), C.int(options.GPU))
-	frames := VideoInfo{onGPU: options.GPU >= 0 && options.GPU < GPUs()} // or they may be
-	if frames.onGPU {
-		if err := gstbridge.SetSharedContext(l.bin.Unsafe(), options.GPU); err != nil && !options.Software {
+	C.mg_live_set_up_decoders((*C.GstElement)(l.bin.Unsafe()), C.gboolean(gboolean(l.options.URL.Scheme != "file")))
+	caps := rawVideo
+	if l.options.Packet != nil {
+		caps = l.packetCaps()
+	}
+	elements := []Element{l.decoder("uridecodebin", caps)}
+	if elements[0].Properties["uri"] = l.options.URL.String(); l.options.Repeat {
+		elements = []Element{pictureFeed, l.decoder("decodebin", caps)}
+	}
+	c, err := l.add(elements...)
+	if err != nil {
+		return nil, err
+	}
+	if C.mg_decode_on_card(native(c.last()), C.int(l.options.GPU)); !l.options.Repeat {
+		C.mg_live_set_up_source(native(c[0]), sourceSettings(l.options))
+	}
+	if l.options.Packet != nil {
+		return c[0], l.packets.pads.hold(c.last(), l.failures)
+	}
+	C.mg_live_link(native(c.last()), native(l.first))
+	return c[0], nil
+}
+
+func gboolean(is bool) int {
+	if is {
+		return 1
+	}
+	return 0
+}
+
+const rawVideo = "video/x-raw(ANY)"
+
+func (l *Live) decoder(factory, caps string) Element {
+	return element(factory, "caps", caps, "expose-all-streams", "false", "force-sw-decoders", strconv.FormatBool(l.options.Software))
+}
+
+func (l *Live) buildFilters() error {
+	o := &l.options
+	if l.frames.onGPU = o.GPU >= 0 && o.GPU < GPUs(); l.frames.onGPU {
+		if err := gstbridge.SetSharedContext(l.bin.Unsafe(), o.GPU); err != nil && !o.Software {
 			return hardwareError{err}
 		} else if err != nil {
-			frames.onGPU = false // the elements meet the fault too, and report it
+			l.frames.onGPU = false // the elements meet the fault too, and report it
 		}
 	}
 	convert := []Element{element("videoconvert")} // which passes CUDA memory
-	if slices.ContainsFunc(options.Filters, func(e Element) bool { return !e.takesCUDA() }) {
-		convert = append(frames.toHost(), convert...)
+	if o.NoFrames {
+		convert = nil
+	} else if slices.ContainsFunc(o.Filters, func(e Element) bool { return !e.takesCUDA() }) {
+		convert = append(l.frames.toHost(), convert...)
 	}
 	// These sources may give frames faster than they were filmed.
-	paced := slices.Contains([]string{"file", "http", "https"}, options.URL.Scheme)
+	paced := slices.Contains([]string{"file", "http", "https"}, o.URL.Scheme) && !o.Repeat
 	c, err := l.add(slices.Concat(
 		[]Element{element("clocksync", "sync", strconv.FormatBool(paced), "sync-to-first", "true"), leakyQueue},
-		convert, options.Filters,
+		convert, o.Filters,
 		[]Element{element("tee"), element("fakesink", "sync", "false", "async", "false")})...)
 	if err != nil {
 		return err
 	}
-	l.queue, l.sink = c[1], c.last()
-	l.counts = C.mg_live_attach(native(decoder[0]), sourceSettings(options), native(c[0]), native(l.queue), native(l.sink))
-	if !options.Encode {
+	l.first, l.queue, l.filters, l.sink = c[0], c[1], c[2+len(convert):len(c)-2], c.last()
+	if l.counts = C.mg_live_count(native(l.queue), native(l.sink)); !o.Encode {
 		return nil
 	}
-	branch, err := l.add(slices.Concat([]Element{leakyQueue}, frames.toHost(), liveEncoder)...)
-	if err != nil {
-		return err
+	branch, err := l.addEncoder(c[len(c)-2])
+	if err == nil {
+		l.encoded = branch.last()
 	}
-	l.encoded = branch.last()
-	return c[len(c)-2].Link(branch[0])
+	return err
 }
+
+func (l *Live) addEncoder(tee *gst.Element) (chain, error) {
+	branch, err := l.add(slices.Concat([]Element{leakyQueue}, l.frames.toHost(), liveEncoder)...)
+	if err != nil {
+		return nil, err
+	}
+	return branch, tee.Link(branch[0])
+}
+
+// Tune gives the filters the properties of others, for which Changes allows it.
+func (l *Live) Tune(filters []Element) error {
+	for i, next := range filters {
+		changes, _ := l.options.Filters[i].Changes(next)
+		if err := set(l.filters[i], changes); err != nil {
+			return err
+		}
+	}
+	l.options.Filters = filters
+	return nil
+}
+
+func (l *Live) message(source, name string, fields map[string]any) {
+	headers, _ := fields["response-headers"].(map[string]any)
+	for header, value := range headers {
+		if strings.EqualFold(header, "Content-Type") {
+			l.onePicture = strings.HasPrefix(strings.ToLower(fmt.Sprint(value)), "image/jp")
+		}
+	}
+	if !l.mayBeOnePicture() {
+		l.options.Message(source, name, fields)
+	}
+}
+
+func (l *Live) mayBeOnePicture() bool { return l.onePicture && C.mg_live_read(l.counts).arrived <= 1 }
 
 func native(e *gst.Element) *C.GstElement { return (*C.GstElement)(e.Unsafe()) }
 
@@ -134,6 +222,10 @@ func sourceSettings(options LiveOptions) *C.GstStructure {
 		settings.SetString("user-id", options.User)
 		settings.SetString("user-pw", options.Password)
 	}
+	if options.Sound {
+		settings.SetString("mg-sound", "")
+	}
+	settings.SetString("mg-pin", options.Pin)
 	if scheme := options.URL.Scheme; strings.HasPrefix(scheme, "rtsp") {
 		settings.SetString("latency", "200")
 		settings.SetString("tcp-timeout", strconv.FormatInt(options.Timeout.Microseconds(), 10))
@@ -144,11 +236,21 @@ func sourceSettings(options LiveOptions) *C.GstStructure {
 	return (*C.GstStructure)(settings.Unsafe())
 }
 
+// ErrOnePicture ends a Live whose URL needs Repeat. Its picture has not been counted.
+var ErrOnePicture = errors.New("it gave one picture")
+
 // Poll handles what the elements have posted, and waits a moment if there is nothing. It returns
 // io.EOF at the end of the stream.
 func (l *Live) Poll(ctx context.Context) error {
-	if err := l.poll(ctx, tick); err != nil || !l.ended {
+	err := l.poll(ctx, tick)
+	if l.options.Packet != nil && ctx.Err() == nil {
+		err = cmp.Or(err, l.pollPackets())
+	}
+	switch {
+	case err != nil || !l.ended:
 		return err
+	case l.mayBeOnePicture():
+		return ErrOnePicture
 	}
 	return io.EOF
 }
@@ -156,19 +258,11 @@ func (l *Live) Poll(ctx context.Context) error {
 // FrameCounts returns the counts so far.
 func (l *Live) FrameCounts() FrameCounts {
 	defer runtime.KeepAlive(l)
+	if l.mayBeOnePicture() {
+		return FrameCounts{}
+	}
 	t := C.mg_live_read(l.counts)
 	return FrameCounts{Arrived: uint64(t.arrived), Dropped: uint64(t.dropped), Processed: uint64(t.processed), Latest: time.Duration(t.latest)}
-}
-
-// Snapshot returns the last frame out of the filters as a JPEG. Any goroutine may call it.
-func (l *Live) Snapshot() ([]byte, error) {
-	defer runtime.KeepAlive(l)
-	sample := C.mg_live_snapshot(native(l.sink))
-	if sample == nil {
-		return nil, fmt.Errorf("no frame could be made a JPEG; that takes a frame, and %s", packageGood)
-	}
-	defer C.gst_sample_unref(sample)
-	return bufferBytes(C.gst_sample_get_buffer(sample)), nil
 }
 
 var errNoneYet = errors.New("no frame yet")
@@ -199,4 +293,8 @@ func bufferBytes(buffer *C.GstBuffer) []byte {
 }
 
 // Close disconnects, and waits for the pipeline's threads.
-func (l *Live) Close() { l.close() }
+func (l *Live) Close() {
+	l.stopFetching()
+	l.close()
+	l.packets.pads.release()
+}

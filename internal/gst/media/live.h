@@ -7,11 +7,15 @@ typedef struct {
   GstClockTime latest; // the timestamp of the last frame that arrived
 } MgFrameCounts;
 
-// Sets up a uridecodebin to feed its video to the element first, and takes over settings, which are
-// properties for its source. The counts of the frames between queue and sink lives as long as queue.
-MgFrameCounts *mg_live_attach(GstElement *decoder, GstStructure *settings, GstElement *first,
-                              GstElement *queue, GstElement *sink);
-MgFrameCounts mg_live_read(MgFrameCounts *counts);
+// Gives the source of a uridecodebin those of the settings that are its properties, and takes them over.
+// The fields mg-sound, and mg-pin with a certificate's SHA-256, are for RTSP.
+void mg_live_set_up_source(GstElement *decoder, GstStructure *settings);
+// Sets up the decoders and the demuxers that a pipeline will get. With from_server, JPEGs are timed as they
+// come.
+void mg_live_set_up_decoders(GstElement *pipeline, gboolean from_server);
+// Has a decodebin feed its video to the element first.
+void mg_live_link(GstElement *decoder, GstElement *first);
 
-// Returns the last frame of a sink as a JPEG, or NULL.
-GstSample *mg_live_snapshot(GstElement *sink);
+// Counts the frames between queue and sink. The result lives as long as queue.
+MgFrameCounts *mg_live_count(GstElement *queue, GstElement *sink);
+MgFrameCounts mg_live_read(MgFrameCounts *counts);

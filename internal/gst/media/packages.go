@@ -21,9 +21,9 @@ const (
 // provides lists, for each package, the factories, media types and URI schemes
 // that it serves.
 var provides = map[string][]string{
-	packageCore: {"capsfilter", "fakesink", "filesink", "queue", "tee"},
+	packageCore: {"capsfilter", "clocksync", "fakesink", "filesink", "queue", "tee"},
 	packageBase: {
-		"appsink", "appsrc", "audioconvert", "audioresample", "opusenc", "uridecodebin", "videoconvert", "videorate", "videoscale",
+		"appsink", "appsrc", "audioconvert", "audioresample", "decodebin", "opusenc", "uridecodebin", "videoconvert", "videorate", "videoscale",
 		"application/ogg", "audio/ogg", "video/ogg", "audio/x-opus", "audio/x-vorbis", "video/x-theora",
 	},
 	packageGood: {
@@ -33,7 +33,7 @@ var provides = map[string][]string{
 		"video/x-vp8", "video/x-vp9", "http", "https", "rtsp", "udp",
 	},
 	packageBad: {
-		"h264parse", "mpegtsmux", "tsdemux", "y4mdec",
+		"h264parse", "h265parse", "mpegtsmux", "tsdemux", "y4mdec",
 		"application/mxf", "application/x-yuv4mpeg", "video/mpegts", "video/x-av1", "rtmp", "srt",
 	},
 	packageUgly:  {"x264enc", "video/x-ms-asf"},

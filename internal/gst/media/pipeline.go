@@ -39,8 +39,8 @@ type pipeline struct {
 	notice        func(string) // may be nil
 	noticed       map[string]bool
 
-	onPoll    func()               // may be nil
-	onMessage func(*gst.Structure) // may be nil; gets the element messages
+	onPoll    func()                                           // may be nil
+	onMessage func(source, name string, fields map[string]any) // may be nil; gets the element messages
 	failures  firstError
 	missing   []missingPlugin
 	ended     bool
@@ -140,7 +140,7 @@ func (p *pipeline) poll(ctx context.Context, wait time.Duration) error {
 		default:
 			p.noteMissing(message.GetStructure())
 			if s := message.GetStructure(); s != nil && p.onMessage != nil {
-				p.onMessage(s)
+				p.onMessage(message.Source(), s.Name(), plainFields(s))
 			}
 			runtime.KeepAlive(message) // it owns the structure
 		}
@@ -168,6 +168,9 @@ func (p *pipeline) errorf(format string, args ...any) error {
 
 // close stops the pipeline and waits for its threads.
 func (p *pipeline) close() {
-	_ = p.bin.SetState(gst.StateNull) // going down cannot be refused
+	// An error that an element posts meanwhile, such as the second of a failed source, stops it halfway.
+	for tries := 0; p.bin.SetState(gst.StateNull) != nil && tries < 10; tries++ {
+		runtime.Gosched()
+	}
 	runtime.KeepAlive(p)
 }

@@ -97,8 +97,10 @@ func (p *pipeline) explain(r report) error {
 		return fmt.Errorf("%s: cannot be written: %s", p.output, afterTempName(r.text))
 	case r.cause == causeMissingPlugin && len(p.missing) > 0:
 		return p.errorf("%w", p.missing[0])
+	case r.source == sourceName && strings.Contains(r.text, "(403)"):
+		return p.errorf("%w", ErrForbidden)
 	case r.source == sourceName && r.cause == causeRefusal:
-		return p.errorf("cannot be read: access is refused; check the user and the password")
+		return p.errorf("%w", ErrLogin)
 	case r.source == sourceName:
 		return p.errorf("cannot be read: %s; check its name and that it can be reached", credentials.ReplaceAllString(r.text, "://"))
 	case r.cause == causeUnknownType:
@@ -116,6 +118,12 @@ const sourceName = "source"
 
 // credentials matches the user and password of a URI that a message quotes.
 var credentials = regexp.MustCompile(`://[^/\s]*@`)
+
+// A server's refusals.
+var (
+	ErrLogin     = errors.New("cannot be read: access is refused; check the user and the password")
+	ErrForbidden = errors.New("cannot be read: it is forbidden (403); the user may lack the right to this stream or be locked out, or this address may be blocked")
+)
 
 var errUnknownType = errors.New("neither a picture nor a video of a known format; check that the file is whole")
 

@@ -3,8 +3,10 @@ package media
 import (
 	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 
+	"github.com/go-gst/go-glib/glib"
 	"github.com/go-gst/go-gst/gst"
 )
 
@@ -48,4 +50,57 @@ func hold(pad *gst.Pad) *stream {
 		return gst.PadProbeOK
 	})
 	return &stream{pad: pad, probe: probe, arrived: arrived}
+}
+
+// newPads holds each pad that an element adds, until the goroutine that polls has a branch for it.
+type newPads struct {
+	element  *gst.Element
+	handlers []glib.SignalHandle
+
+	lock  sync.Mutex
+	held  map[string]bool // by name
+	added []*stream
+}
+
+func (n *newPads) hold(element *gst.Element, failures firstError) error {
+	n.element, n.held = element, map[string]bool{}
+	return n.connect("pad-added", func() {
+		n.lock.Lock()
+		defer n.lock.Unlock()
+		pads, err := element.GetSrcPads()
+		if err != nil {
+			failures.report(err)
+		}
+		for _, pad := range pads {
+			if name := pad.GetName(); !n.held[name] {
+				n.held[name], n.added = true, append(n.added, hold(pad))
+			}
+		}
+	})
+}
+
+// connect uses the object's Connect, since the element's writes its type to an unguarded global table.
+func (n *newPads) connect(signal string, handler func()) error {
+	handle, err := n.element.Object.Connect(signal, handler)
+	if err == nil {
+		n.handlers = append(n.handlers, handle)
+	}
+	return err
+}
+
+// take returns the pads that were added since the last call.
+func (n *newPads) take() []*stream {
+	n.lock.Lock()
+	defer n.lock.Unlock()
+	added := n.added
+	n.added = nil
+	return added
+}
+
+// release disconnects the handlers, which would keep the pipeline alive.
+func (n *newPads) release() {
+	for _, handle := range n.handlers {
+		n.element.HandlerDisconnect(handle)
+	}
+	n.handlers = nil
 }

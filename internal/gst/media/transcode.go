@@ -10,13 +10,15 @@ import (
 	"github.com/mgvision/mgvision/internal/files/atomicfile"
 )
 
-// Observer hears about a job, on the goroutine that runs it. Either function
+// Observer hears about a job, on the goroutine that runs it. Any function
 // may be nil.
 type Observer struct {
 	// Progress gets the frames so far, and the fraction done or -1 if that is unknown.
 	Progress func(frames int, fraction float64)
 	// Notice gets a line for each thing that the output does not keep.
 	Notice func(string)
+	// Message gets what the elements of EachFrame post, with the name of the one that did.
+	Message func(source, name string, fields map[string]any)
 }
 
 func (o Observer) progress(frames int, fraction float64) {
@@ -32,9 +34,9 @@ func Transcode(ctx context.Context, input, output string, filter Element, observ
 	return transcodeFile(ctx, input, output, Branch{Elements: []Element{filter}}, observer)
 }
 
-// TranscodeInColor is Transcode for a filter that draws in color, even on gray video.
-func TranscodeInColor(ctx context.Context, input, output string, filter Element, observer Observer) error {
-	return transcodeFile(ctx, input, output, Branch{Elements: []Element{filter}, Color: true}, observer)
+// TranscodeInColor is Transcode for filters that draw in color, even on gray video.
+func TranscodeInColor(ctx context.Context, input, output string, filters []Element, observer Observer) error {
+	return transcodeFile(ctx, input, output, Branch{Elements: filters, Color: true}, observer)
 }
 
 func transcodeFile(ctx context.Context, input, output string, branch Branch, observer Observer) error {

@@ -55,7 +55,7 @@ func parseList(text, kind string, namesOptional bool, shape func([]Point) (Polyg
 		return nil, err
 	}
 	var zones []Zone
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ';' || r == '\n' }) {
+	for part := range strings.FieldsFuncSeq(text, isSeparator) {
 		if part = strings.TrimSpace(part); part == "" {
 			continue
 		}
@@ -73,6 +73,8 @@ func parseList(text, kind string, namesOptional bool, shape func([]Point) (Polyg
 	}
 	return zones, nil
 }
+
+func isSeparator(r rune) bool { return r == ';' || r == '\n' }
 
 func parseEntry(text, kind string, nameOptional bool, shape func([]Point) (Polygon, error)) (Zone, error) {
 	name, numbers, named := strings.Cut(text, ":")

@@ -17,6 +17,7 @@ type Tracker struct {
 	views     [3]*view      // by the number of fields
 	current   *view         // holds the last frame, unless nil
 	luma      compute.Plane // of RGB
+	loaded    loaded
 	histogram compute.Addr
 	noise     compute.Addr
 
@@ -31,6 +32,13 @@ type Tracker struct {
 	summarized bool
 	lengths    []float32
 	canvas     canvas
+}
+
+// loaded is what Solve needs of the frame.
+type loaded struct {
+	luma      compute.Plane
+	plan      Plan
+	continues bool
 }
 
 // view is the state for frames with one number of fields.
@@ -67,16 +75,40 @@ func (t *Tracker) Reset() { t.current = nil }
 
 // Process issues the work that finds the flow from the last frame to this one.
 func (t *Tracker) Process(frame *compute.Frame, s Settings) error {
+	if err := t.Load(frame, s); err != nil {
+		return err
+	}
+	return t.Solve()
+}
+
+// Load is the first half of Process, which is enough for FetchPicture. Solve or Skip follows.
+func (t *Tracker) Load(frame *compute.Frame, s Settings) error {
 	fields := min(frame.Fields(), frame.Height)
 	luma := frame.Luma(t.device, t.luma).Field(0, fields)
 	v, plan := t.viewFor(fields, luma.Size()), s.Plan(luma.Size())
-	continues := v == t.current
+	t.loaded = loaded{luma, plan, v == t.current}
 	t.current, t.field, t.summarized = nil, Field{}, false // until the pyramid is whole
 	v.previous, v.next = v.next, v.previous
 	if err := v.next.Build(luma, float32(t.format.Max()), plan.Finest); err != nil {
 		return err
 	}
-	if t.current = v; !continues {
+	t.current = v
+	return nil
+}
+
+// Skip leaves the frame without flow, so that the next one's starts from the frame before it. It
+// reports false, and does nothing, if there is no such frame.
+func (t *Tracker) Skip() bool {
+	if v := t.current; t.loaded.continues {
+		v.previous, v.next, t.summary, t.summarized = v.next, v.previous, Summary{}, true
+	}
+	return t.loaded.continues
+}
+
+// Solve is the second half of Process.
+func (t *Tracker) Solve() error {
+	v, luma, plan := t.current, t.loaded.luma, t.loaded.plan
+	if !t.loaded.continues {
 		v.solver.Reset()
 		v.solver.usualMismatch = 0
 		return nil

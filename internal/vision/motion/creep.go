@@ -32,15 +32,15 @@ const (
 
 func (c *creep) reset() { c.since, c.known = 0, c.known[:0] }
 
-// advance marks the cells of creepers as salient. distance is how far they must get.
-func (c *creep) advance(s *salience, elapsed, distance float32, minCells int) {
+// advance marks the cells of creepers as salient.
+func (c *creep) advance(s *salience, elapsed float32, minCells int) {
 	for i := range c.known {
 		k := &c.known[i]
 		camera := s.cameraAt(k.center)
 		k.box, k.center = k.box.moved(camera), k.center.plus(camera)
 	}
 	if c.since += elapsed; c.since >= creepEvery {
-		c.look(s, distance, minCells)
+		c.look(s, minCells)
 		c.since = 0
 	}
 	for _, k := range c.known {
@@ -56,7 +56,7 @@ func (c *creep) advance(s *salience, elapsed, distance float32, minCells int) {
 	}
 }
 
-func (c *creep) look(s *salience, distance float32, minCells int) {
+func (c *creep) look(s *salience, minCells int) {
 	c.blobs.wanted, c.next = c.blobs.wanted[:0], c.next[:0]
 	for i := range s.cells {
 		c.blobs.wanted = append(c.blobs.wanted, s.cells[i].differs)
@@ -66,9 +66,10 @@ func (c *creep) look(s *salience, distance float32, minCells int) {
 		if 3*len(b.cells) < minCells || 4*b.salient >= len(b.cells) || len(c.next) == maxObjects {
 			continue
 		}
-		now, restless := creeper{box: b.box, cells: float32(len(b.cells))}, float32(0)
+		now, restless, distance := creeper{box: b.box, cells: float32(len(b.cells))}, float32(0), float32(0)
 		for _, i := range b.cells {
 			now.center, restless = now.center.plus(s.center(int(i)).times(1/now.cells)), restless+s.cells[i].restless/now.cells
+			distance += s.cells[i].distance / now.cells
 		}
 		if before := c.match(&now); before != nil {
 			now.follow(before, c.since, restless, creepDistance*distance)

@@ -22,8 +22,9 @@ const Cells = 80
 // Settings say what counts as motion. The lists are replaced, never changed in place.
 type Settings struct {
 	Zones, Ignore, Lines []area.Zone
-	Sensitivity          float64 // 0 to 1
-	MinArea              float64 // of an object, as a fraction of the frame
+	Sensitivity          float64      // 0 to 1
+	ZoneSensitivity      []area.Value // in place of that, within those zones
+	MinArea              float64      // of an object, as a fraction of the frame
 	Hold                 time.Duration
 }
 
@@ -45,6 +46,7 @@ type Result struct {
 	Crossings []Crossing
 	Objects   []Object
 	Blind     []string // the zones that new settings leave wholly ignored
+	Unknown   []string // the names in their ZoneSensitivity that no zone has
 }
 
 // Detector follows one stream. Its zero value is ready for use.
@@ -60,7 +62,7 @@ type Detector struct {
 	tracker    tracker
 	owned      []int32 // the cells of objects
 
-	last             []float32 // picture
+	last, changes    []float32 // the picture, and scratch for IsStill
 	sameFor, pending float32   // seconds for which it has been repeated, and since a frame was followed
 	result           Result
 }
@@ -77,6 +79,9 @@ func (d *Detector) Step(t *flow.Thumbnail, p *flow.Picture, summary flow.Summary
 	}
 	if fresh || !same(s.Zones, d.settings.Zones) || !same(s.Ignore, d.settings.Ignore) {
 		d.configureZones(s)
+	}
+	if fresh || s.Sensitivity != d.settings.Sensitivity || !same(s.Zones, d.settings.Zones) || !same(s.ZoneSensitivity, d.settings.ZoneSensitivity) {
+		d.configureSensitivity(s)
 	}
 	if fresh || !same(s.Lines, d.settings.Lines) {
 		d.configureLines(s.Lines)
@@ -106,10 +111,10 @@ func (d *Detector) Step(t *flow.Thumbnail, p *flow.Picture, summary flow.Summary
 }
 
 func (d *Detector) clearResult() {
-	d.result = Result{d.result.Events[:0], d.result.Crossings[:0], d.result.Objects[:0], nil}
+	d.result = Result{d.result.Events[:0], d.result.Crossings[:0], d.result.Objects[:0], nil, nil}
 }
 
-func same(a, b []area.Zone) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+func same[T any](a, b []T) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
 
 // restart begins with a new scene.
 func (d *Detector) restart(t *flow.Thumbnail, p *flow.Picture) {
@@ -122,14 +127,13 @@ func (d *Detector) restart(t *flow.Thumbnail, p *flow.Picture) {
 
 func (d *Detector) follow(t *flow.Thumbnail, p *flow.Picture, camera *flow.Camera, elapsed float32, minCells int) {
 	cells := d.salience.cells
-	distance := minDistance * d.salience.side() * float32(math.Pow(3, 1-2*d.settings.Sensitivity))
 	moved := d.background.compare(p, d.cameraOn(p.Size, camera), cells)
 	// From samples, counted from the first one's center, to cells.
 	moved.shift = moved.apply(vec{-0.5, -0.5}).plus(vec{0.5, 0.5}).times(0.5)
 	d.salience.takeFlow(t, moved)
 	d.background.mark(cells)
-	d.salience.advance(elapsed, distance)
-	d.creep.advance(&d.salience, elapsed, distance, minCells)
+	d.salience.advance(elapsed)
+	d.creep.advance(&d.salience, elapsed, minCells)
 	d.tracker.advance(&d.background, elapsed, minCells)
 	if d.background.learn(elapsed, cells); d.background.lostFor > maxLost {
 		d.restart(t, p)

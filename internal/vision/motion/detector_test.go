@@ -189,6 +189,18 @@ func TestSensitivityDecidesOnAShortMove(t *testing.T) {
 	}
 }
 
+func TestAZoneMayHaveItsOwnSensitivity(t *testing.T) {
+	shift := func(n int) grid.Grid { return gliding(60+float64(min(max(n-5, 0), 11)), 80, 60) }
+	for _, c := range []struct {
+		all  float64
+		own  area.Value
+		want string
+	}{{0, area.Value{Name: "left", Number: 1}, "+left"}, {1, area.Value{Name: "left"}, ""}, {0, area.Value{Name: "right", Number: 1}, ""}} {
+		change := func(s *Settings) { s.Sensitivity, s.ZoneSensitivity = c.all, []area.Value{c.own} }
+		watch(t, take{frames: 20, picture: shift, sigma: 1, change: change}, func(got outcome) bool { return got.story == c.want })
+	}
+}
+
 func TestSomeoneFarOffWhoCreepsIsCaught(t *testing.T) {
 	creep := func(n int) grid.Grid { return gliding(34+0.15*float64(n), 100, 18) } // 2 pixels a second
 	watch(t, take{frames: 130, picture: creep, sigma: 2, step: 75 * time.Millisecond}, func(got outcome) bool {

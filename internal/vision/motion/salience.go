@@ -12,6 +12,7 @@ type cell struct {
 	path
 	step     vec     // its motion since the last frame, less the camera's
 	restless float32 // how far things there usually go to and fro
+	distance float32 // how far its path must lead, by the sensitivity there
 	sample   int32   // the first of its four in the background, or -1
 	owner    *object
 	ignored  bool
@@ -57,7 +58,7 @@ func (s *salience) reset(size compute.Size) {
 		}
 	}
 	for i := range s.cells {
-		s.cells[i] = cell{ignored: s.cells[i].ignored, sample: -1}
+		s.cells[i] = cell{ignored: s.cells[i].ignored, distance: s.cells[i].distance, sample: -1}
 	}
 }
 
@@ -104,18 +105,19 @@ func (s *salience) takeFlow(t *flow.Thumbnail, camera transform) {
 	}
 }
 
-// advance extends the paths by a frame, once the cells know whether they differ. distance is how far a path must lead.
-func (s *salience) advance(elapsed, distance float32) {
+// advance extends the paths by a frame, once the cells know whether they differ.
+func (s *salience) advance(elapsed float32) {
 	ticks := float64(25 * elapsed)
 	// Two steps at least must count, however far apart they are.
 	moving, resting := max(float32(math.Pow(movingDecay, ticks)), 0.6), float32(math.Pow(restingDecay, ticks))
-	noise := minStep / minDistance * distance * min(max(float32(ticks), 0.5), 2)
+	noiseShare := minStep / minDistance * min(max(float32(ticks), 0.5), 2)
 	minSteps, learning := float32(1.5), rate(elapsed, restlessTime)
 	if elapsed < 0.15 {
 		minSteps = 2.5 // a broken frame disturbs two
 	}
 	for i := range s.cells {
 		c := &s.cells[i]
+		distance, noise := c.distance, noiseShare*c.distance
 		if !c.differs && c.step.dot(c.step) <= noise*noise && c.length < 4*noise { // as most are
 			c.path, c.salient, c.restless = path{}, false, c.restless-learning*c.restless
 			continue

@@ -1,7 +1,9 @@
 package motion
 
 import (
+	"cmp"
 	"image"
+	"math"
 	"slices"
 
 	"github.com/mgvision/mgvision/internal/compute"
@@ -57,6 +59,27 @@ func (d *Detector) configureZones(s Settings) {
 	}
 	for i := range old {
 		d.end(&old[i])
+	}
+}
+
+// configureSensitivity gives each cell its distance. Where zones with their own overlap, the more sensitive one counts.
+func (d *Detector) configureSensitivity(s Settings) {
+	cells := d.salience.cells
+	fill := func(sensitivity float64, covers []bool) {
+		distance := minDistance * d.salience.side() * float32(math.Pow(3, 1-2*sensitivity))
+		for i := range cells {
+			if covers == nil || covers[i] {
+				cells[i].distance = distance
+			}
+		}
+	}
+	fill(s.Sensitivity, nil)
+	for _, own := range slices.SortedFunc(slices.Values(s.ZoneSensitivity), func(a, b area.Value) int { return cmp.Compare(a.Number, b.Number) }) {
+		if i := slices.IndexFunc(d.zones, func(z zone) bool { return z.name == own.Name }); i >= 0 {
+			fill(own.Number, d.zones[i].covers)
+		} else {
+			d.result.Unknown = append(d.result.Unknown, own.Name)
+		}
 	}
 }
 

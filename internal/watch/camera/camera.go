@@ -4,50 +4,56 @@ package camera
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
+	"fmt"
+	"maps"
 	"regexp"
-	"runtime"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
-	"unicode"
 
 	"github.com/mgvision/mgvision/internal/gst/media"
 	"github.com/mgvision/mgvision/internal/watch/config"
 	"github.com/mgvision/mgvision/internal/watch/event"
 )
 
-// The pause between connections doubles from firstPause to longestPause. It starts over after a
-// connection that gave frames for steady.
-const (
-	firstPause   = 250 * time.Millisecond
-	longestPause = 2 * time.Second
-	steady       = 10 * time.Second
-)
-
-// Output takes a camera's processed picture as H.264, on a goroutine of its own.
+// Output takes a camera's processed picture as H.264. It does not wait.
 type Output interface {
 	// Write takes the NAL units of one frame, and must not change them.
 	Write(unit [][]byte, at time.Time) error
 	// Pause follows the last frame of a connection.
-	Pause() error
+	Pause()
+}
+
+// PacketOutput takes a camera's own stream. It does not wait.
+type PacketOutput interface {
+	Packet(media.Packet)
+	Pause()
 }
 
 // Camera is one supervised camera. Set its exported fields before Run.
 type Camera struct {
-	config.Camera
-	GPU     int // from Place
-	Outputs []Output
-	Emit    func(event.Event) // must not wait
-	Notice  func(string)      // called from several goroutines
+	config.Camera // as it started; Tune may have changed its elements' properties since
+	Outputs       []Output
+	Packets       PacketOutput      // if it has Clips
+	Emit          func(event.Event) // must not wait
+	Notice        func(string)      // called from several goroutines
 
+	// Any goroutine may set these. Pictures gives visits theirs.
+	Armed, Pictures atomic.Bool
 	// Any goroutine may read these.
 	Online                                     atomic.Bool
 	Frames, Dropped, Connections, OutputErrors atomic.Uint64
 
-	decoding decoding
-	live     atomic.Pointer[media.Live]
-	pulse    atomic.Pointer[time.Time] // when Run last came round
+	gpu          int
+	placed       bool
+	decoding     decoding
+	clipLink     *link                         // outlasts the sessions, with its pauses
+	tuned        atomic.Pointer[config.Camera] // nil until Tune
+	live         atomic.Pointer[media.Live]
+	pulse        atomic.Pointer[time.Time] // when Run last came round
+	complainedAt atomic.Pointer[time.Time]
+	encoding     sync.Mutex // of snapshots
 }
 
 // hangLimit is far longer than any step takes that is not waiting for the camera.
@@ -64,85 +70,136 @@ func (c *Camera) Hung(now time.Time) bool {
 }
 
 // Check finds the faults that no second try would mend: a bad property or model, or no password.
-func (c *Camera) Check(ctx context.Context) error {
-	for _, e := range c.filters() {
+func Check(ctx context.Context, c config.Camera) error {
+	if err := CheckFilters(ctx, c); err != nil {
+		return err
+	}
+	if c.Clips != nil && c.Clips.Source != nil {
+		if err := c.Clips.Source.Check(); err != nil {
+			return err
+		}
+	}
+	return c.Check()
+}
+
+// CheckFilters is Check for the elements alone.
+func CheckFilters(ctx context.Context, c config.Camera) error {
+	for _, e := range filters(c) {
 		filter, err := media.NewFilter(ctx, "", e)
 		if err != nil {
 			return err
 		}
 		filter.Close()
 	}
-	_, err := c.Password()
-	return err
+	return nil
 }
 
-func (c *Camera) filters() (filters []media.Element) {
-	for _, factory := range config.Factories {
-		if properties, runs := c.Elements[factory]; runs {
-			filters = append(filters, media.Element{Factory: factory, Properties: properties})
+// matcherName is that of the eigenmatch of a camera's model.
+func matcherName(model int) string { return fmt.Sprint("eigenmatch", model) }
+
+func filters(c config.Camera) (all []media.Element) {
+	for _, e := range []media.Element{{Factory: "mgdenoise", Properties: c.Denoise}, {Factory: "mgflow", Properties: c.Flow}} {
+		if e.Properties != nil {
+			all = append(all, e)
 		}
 	}
-	return filters
+	for i, model := range c.Models {
+		properties := config.Properties{"name": matcherName(i)}
+		maps.Copy(properties, model.Properties)
+		all = append(all, media.Element{Factory: "eigenmatch", Properties: properties})
+	}
+	return all
 }
+
+// settings returns the camera's, as they were last tuned.
+func (c *Camera) settings() *config.Camera {
+	if tuned := c.tuned.Load(); tuned != nil {
+		return tuned
+	}
+	return &c.Camera
+}
+
+// CanTune reports whether the camera can take other settings without a new connection.
+func (c *Camera) CanTune(next config.Camera) bool {
+	before, after := filters(c.Camera), filters(next)
+	if len(before) != len(after) || !c.SameStreams(next) {
+		return false
+	}
+	for i, e := range before {
+		if _, possible := e.Changes(after[i]); !possible {
+			return false
+		}
+	}
+	return true
+}
+
+// Tune applies settings that have passed Check and CanTune. Any goroutine may call it.
+func (c *Camera) Tune(next config.Camera) { c.tuned.Store(&next) }
 
 // Run connects again and again until ctx ends. Its last event is always offline.
 func (c *Camera) Run(ctx context.Context) {
-	reported := "" // the reason in the last event, if that was offline
-	for pause := firstPause; ; pause = min(2*pause, longestPause) {
-		c.heartbeat()
-		s := &session{Camera: c, moving: map[string]bool{}, alarms: map[string]bool{}}
-		s.run(ctx, func(err error) {
-			reason := c.redact(err.Error())
-			if ctx.Err() != nil {
-				reason = "stopped"
-			}
-			wasOnline := c.Online.Swap(false)
-			if wasOnline || reported == "" || withoutNumbers(reason) != withoutNumbers(reported) && ctx.Err() == nil {
-				c.emit(event.Offline, map[string]any{"reason": reason})
-			}
-			reported = reason
-		})
-		if !s.onlineAt.IsZero() && time.Since(s.onlineAt) > steady {
-			pause = firstPause
-		}
+	link := &link{Source: c.Source, timeout: c.Timeout, heartbeat: c.heartbeat}
+	link.run(ctx, func(ended func(error)) time.Time {
+		s := &session{Camera: c, link: link}
+		s.run(ctx, ended)
+		return s.onlineAt
+	}, func(err error, news bool) {
+		reason := c.redact(err.Error())
 		if ctx.Err() != nil {
-			return
+			reason = "stopped"
 		}
-		runtime.GC() // finalizers free the pipeline and its descriptors, and an idle heap would put them off
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause - rand.N(pause/4)): // cameras that failed together spread out
+		if wasOnline := c.Online.Swap(false); wasOnline || news {
+			c.emit(event.Event{Type: event.Offline, Fields: map[string]any{"reason": reason}})
 		}
-	}
+	})
 }
 
-// withoutNumbers drops what differs between two reports of one fault, such as elements' names.
-func withoutNumbers(reason string) string {
-	return strings.Join(strings.FieldsFunc(reason, unicode.IsDigit), "")
-}
-
-func (c *Camera) emit(kind string, fields map[string]any) {
-	c.Emit(event.Event{Time: time.Now().UTC(), Camera: c.Name, Type: kind, Fields: fields})
+func (c *Camera) emit(e event.Event) {
+	e.Time, e.Camera = time.Now().UTC(), c.Name
+	c.Emit(e)
 }
 
 func (c *Camera) notice(text string) { c.Notice(c.Name + ": " + c.redact(text)) }
+
+// Complain counts a failure to record or serve, and tells of one a minute. Any goroutine may call it.
+func (c *Camera) Complain(err error) {
+	c.OutputErrors.Add(1)
+	if last := c.complainedAt.Load(); (last == nil || time.Since(*last) > time.Minute) && c.complainedAt.CompareAndSwap(last, new(time.Now())) {
+		c.notice(err.Error())
+	}
+}
 
 var anyURL = regexp.MustCompile(`\b((?:rtsp|rtmp|http|srt)[a-z]*://)(?:[^/\s]*@)?([^/?\s,)]*)(?:[^\s)]*[^\s),])?`)
 
 // redact cuts the URLs in a text down to their hosts. Cameras take passwords in paths and queries too.
 func (c *Camera) redact(text string) string {
-	if c.URL.Scheme != "file" {
-		text = strings.ReplaceAll(text, c.URL.String(), c.URL.Scheme+"://"+c.URL.Host)
+	sources := []*config.Source{&c.Source}
+	if c.Clips != nil && c.Clips.Source != nil {
+		sources = append(sources, c.Clips.Source)
+	}
+	for _, s := range sources {
+		if s.URL.Scheme != "file" {
+			text = strings.ReplaceAll(text, s.URL.String(), s.URL.Scheme+"://"+s.URL.Host)
+		}
 	}
 	return anyURL.ReplaceAllString(text, "$1$2")
 }
 
-// Snapshot returns the latest processed frame as a JPEG.
-func (c *Camera) Snapshot() ([]byte, error) {
-	live := c.live.Load()
-	if live == nil || !c.Online.Load() {
-		return nil, errors.New("the camera is offline")
+// ErrOffline is Snapshot's error for a camera that gives no frames.
+var ErrOffline = errors.New("the camera is offline")
+
+// Snapshot returns the latest processed frame as a JPEG of at most that width, and the objects in it.
+func (c *Camera) Snapshot(maxWidth int) ([]byte, []media.Object, error) {
+	c.encoding.Lock() // however many look, a camera takes no more than one core
+	defer c.encoding.Unlock()
+	var still *media.Still
+	if live := c.live.Load(); live != nil && c.Online.Load() {
+		still = live.Latest()
 	}
-	return live.Snapshot()
+	if still == nil {
+		return nil, nil, ErrOffline
+	}
+	defer still.Close()
+	picture, err := still.JPEG(maxWidth)
+	return picture, still.Objects(), err
 }

@@ -10,23 +10,9 @@ import (
 	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
-// complaintGap is the least time between notices about a failing output.
-const complaintGap = time.Minute
-
 // forwarder hands the encoded frames to the outputs until live is closed. An output that fails stops
 // neither the others nor the camera, and is tried again with each frame.
 func (c *Camera) forwarder(live *media.Live) {
-	var complainedAt time.Time
-	complain := func(err error) {
-		if err == nil {
-			return
-		}
-		c.OutputErrors.Add(1)
-		if time.Since(complainedAt) > complaintGap {
-			complainedAt = time.Now()
-			c.notice(err.Error())
-		}
-	}
 	var (
 		at       time.Time
 		previous time.Duration
@@ -50,10 +36,12 @@ func (c *Camera) forwarder(live *media.Live) {
 		}
 		at, previous = next, timestamp
 		for _, output := range c.Outputs {
-			complain(output.Write(unit, at))
+			if err := output.Write(unit, at); err != nil {
+				c.Complain(err)
+			}
 		}
 	}
 	for _, output := range c.Outputs {
-		complain(output.Pause())
+		output.Pause()
 	}
 }

@@ -8,30 +8,37 @@ import (
 	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
-// Place gives each camera the card that its elements name, or else the one with the fewest cameras.
+// Place gives each camera the card that its elements name, or else the one with the fewest cameras. One that
+// has been placed keeps its card.
 func Place(cameras []*Camera, cards int) {
 	load := make([]int, cards)
 	var free []*Camera
 	for _, c := range cameras {
+		if c.placed {
+			if c.gpu >= 0 {
+				load[c.gpu]++
+			}
+			continue
+		}
 		named, wanted := c.namedGPU()
-		switch c.GPU = -1; {
+		switch c.gpu, c.placed = -1, true; {
 		case cards == 0 || !wanted || named >= cards: // the element reports a card that is missing
 		case named >= 0:
-			c.GPU = named
+			c.gpu = named
 			load[named]++
 		default:
 			free = append(free, c)
 		}
 	}
 	for _, c := range free {
-		c.GPU = slices.Index(load, slices.Min(load))
-		load[c.GPU]++
+		c.gpu = slices.Index(load, slices.Min(load))
+		load[c.gpu]++
 	}
 }
 
 // namedGPU returns the first card that an element names, or -1; and false if all keep to the CPU.
 func (c *Camera) namedGPU() (named int, wanted bool) {
-	filters := c.filters()
+	filters := filters(c.Camera)
 	for _, e := range filters {
 		if e.Properties["backend"] == "cpu" {
 			continue

@@ -4,20 +4,22 @@ import (
 	"errors"
 	"slices"
 	"testing"
+
+	"github.com/mgvision/mgvision/internal/watch/config"
 )
 
 func TestCamerasSpreadAroundThoseThatNameACard(t *testing.T) {
-	var cameras []*Camera
-	for _, properties := range []map[string]string{{}, {}, {"cuda-device-id": "0"}, {"backend": "cpu"}, {"cuda-devices": "2,1"}, {}, {"cuda-device-id": "9"}} {
-		c := &Camera{}
-		c.Elements = map[string]map[string]string{"eigenmatch": properties}
-		cameras = append(cameras, c)
-	}
-	for cards, want := range map[int][]int{3: {1, 0, 0, -1, 2, 1, -1}, 0: slices.Repeat([]int{-1}, 7)} {
+	for cards, want := range map[int][]int{3: {1, 0, 0, -1, 2, 1, -1, 2}, 0: slices.Repeat([]int{-1}, 8)} {
+		var cameras []*Camera
+		for _, properties := range []map[string]string{{}, {}, {"cuda-device-id": "0"}, {"backend": "cpu"}, {"cuda-devices": "2,1"}, {}, {"cuda-device-id": "9"}} {
+			cameras = append(cameras, &Camera{Camera: config.Camera{Models: []config.Model{{Properties: properties}}}})
+		}
+		Place(cameras, cards)
+		cameras = append(cameras, &Camera{}) // as at a reload
 		Place(cameras, cards)
 		var got []int
 		for _, c := range cameras {
-			got = append(got, c.GPU)
+			got = append(got, c.gpu)
 		}
 		if !slices.Equal(got, want) {
 			t.Errorf("on %d cards: got %v, want %v", cards, got, want)

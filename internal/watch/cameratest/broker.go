@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -30,15 +31,16 @@ type Broker struct {
 	client   paho.Client
 	lock     sync.Mutex
 	messages map[string][]string
+	order    []string // of the topics
 }
 
-// StartBroker starts a broker that lasts until Stop or the end of the test.
-func StartBroker(t testing.TB, address string) (b *Broker, stop func()) {
+// StartBroker starts a broker that lasts until Stop or the end of the test. Lines are more of its settings.
+func StartBroker(t testing.TB, address string, lines ...string) (b *Broker, stop func()) {
 	t.Helper()
 	host, port, err := net.SplitHostPort(address)
 	must(t, err)
 	settings := filepath.Join(t.TempDir(), "mosquitto.conf")
-	must(t, os.WriteFile(settings, fmt.Appendf(nil, "listener %s %s\nallow_anonymous true\nset_tcp_nodelay true\n", port, host), 0o600))
+	must(t, os.WriteFile(settings, fmt.Appendf(nil, "listener %s %s\nallow_anonymous true\nset_tcp_nodelay true\nuser root\n%s\n", port, host, strings.Join(lines, "\n")), 0o600))
 	program, err := exec.LookPath("mosquitto")
 	if err != nil {
 		program = "/usr/sbin/mosquitto"
@@ -66,6 +68,7 @@ func Listen(t testing.TB, address string) *Broker {
 	token := b.client.Subscribe("#", 0, func(_ paho.Client, m paho.Message) {
 		b.lock.Lock()
 		defer b.lock.Unlock()
+		b.order = append(b.order, m.Topic())
 		b.messages[m.Topic()] = append(b.messages[m.Topic()], string(m.Payload()))
 	})
 	token.Wait()
@@ -93,5 +96,15 @@ func (b *Broker) Await(topic, payload string) {
 	})
 }
 
-// Send publishes an empty message.
-func (b *Broker) Send(topic string) { b.client.Publish(topic, 1, false, "").Wait() }
+// Order returns the topic of each message so far.
+func (b *Broker) Order() []string {
+	b.lock.Lock()
+	defer b.lock.Unlock()
+	return slices.Clone(b.order)
+}
+
+// Send publishes a message.
+func (b *Broker) Send(topic, payload string) { b.client.Publish(topic, 1, false, payload).Wait() }
+
+// Retain publishes one that stays.
+func (b *Broker) Retain(topic, payload string) { b.client.Publish(topic, 1, true, payload).Wait() }

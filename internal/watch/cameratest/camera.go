@@ -1,72 +1,22 @@
-// Package cameratest gives tests an RTSP camera and an MQTT broker, each on a loopback port of its
-// own. GStreamer must be initialized first.
 package cameratest
 
 import (
-	"fmt"
-	"math"
+	"cmp"
+	"crypto/tls"
 	"net"
-	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
 
-	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
-
-	"github.com/mgvision/mgvision/internal/gst/gsttest"
-	"github.com/mgvision/mgvision/internal/watch/restream"
+	"github.com/bluenviron/gortsplib/v4"
+	"github.com/bluenviron/gortsplib/v4/pkg/auth"
+	"github.com/bluenviron/gortsplib/v4/pkg/base"
+	"github.com/bluenviron/gortsplib/v4/pkg/description"
+	"github.com/bluenviron/gortsplib/v4/pkg/format"
+	"github.com/bluenviron/gortsplib/v4/pkg/liberrors"
+	"github.com/pion/rtp"
 )
-
-// FrameTime is the time from one frame to the next.
-const FrameTime = 100 * time.Millisecond
-
-const clipFrames, keyInterval = 20, 10
-
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// Clip is H.264 frames that can be played in a loop.
-type Clip []h264.AnnexB
-
-// Film returns a clip of a patterned box in the left half of a still scene. It may go to and fro.
-func Film(t testing.TB, width, height int, moving bool) Clip {
-	t.Helper()
-	var raw []byte
-	for n := range clipFrames {
-		left := 0.08
-		if moving {
-			left += 0.015 * float64(min(n, clipFrames-n))
-		}
-		for i := range width * height {
-			x, y := float64(i%width)/float64(width), float64(i/width)/float64(width)
-			level := 100 + 25*math.Sin(71*x+3*math.Sin(23*y)) + 25*math.Sin(59*y+2*math.Sin(31*x))
-			if x -= left; x > 0 && x < 0.2 && y > 0.15 && y < 0.4 {
-				level = 160 + 35*math.Sin(53*x+2*math.Sin(41*y)) + 35*math.Sin(67*y+29*x)
-			}
-			raw = append(raw, byte(level))
-		}
-	}
-	dir := t.TempDir()
-	must(t, os.WriteFile(filepath.Join(dir, "raw"), raw, 0o600))
-	_, err := gsttest.Play(fmt.Sprintf("filesrc location=%q ! rawvideoparse format=gray8 width=%d height=%d framerate=10/1 ! "+
-		"videoconvert ! video/x-raw,format=I420 ! x264enc tune=zerolatency speed-preset=veryfast threads=1 bitrate=600 "+
-		"key-int-max=%d option-string=scenecut=0 ! video/x-h264,stream-format=byte-stream ! multifilesink location=%q",
-		filepath.Join(dir, "raw"), width, height, keyInterval, filepath.Join(dir, "%d")))
-	must(t, err)
-	clip := make(Clip, clipFrames)
-	for n := range clip {
-		content, err := os.ReadFile(filepath.Join(dir, fmt.Sprint(n)))
-		must(t, err)
-		must(t, clip[n].Unmarshal(content))
-	}
-	return clip
-}
 
 // FreeAddress returns a loopback address that nothing listens on.
 func FreeAddress(t testing.TB) string {
@@ -79,16 +29,22 @@ func FreeAddress(t testing.TB) string {
 
 // Camera is an RTSP server that plays a clip.
 type Camera struct {
-	Address        string
-	User, Password string // Start reads them
+	Address string
+	// Start reads these. Sound is a tone in G.711.
+	User, Password string
+	OnlySHA256     bool
+	Sound          bool
+	TLS            *tls.Config
+
 	// Stalled stops the frames, and leaves the connections open.
 	Stalled atomic.Bool
-	// Sent counts the frames.
-	Sent atomic.Int64
+	// Sent counts the frames, and Refused the wrong passwords.
+	Sent, Refused atomic.Int64
 
-	t    testing.TB
-	clip atomic.Pointer[Clip]
-	kill func()
+	t      testing.TB
+	clip   atomic.Pointer[Clip]
+	stream *gortsplib.ServerStream
+	kill   func()
 }
 
 // New returns a camera that is yet to start. It is killed when the test ends.
@@ -100,31 +56,59 @@ func New(t testing.TB, clip Clip) *Camera {
 }
 
 // URL returns where the stream is.
-func (c *Camera) URL() string { return "rtsp://" + c.Address + "/live" }
+func (c *Camera) URL() string {
+	if c.TLS != nil {
+		return "rtsps://" + c.Address + "/live"
+	}
+	return "rtsp://" + c.Address + "/live"
+}
 
 // Show changes the clip at the next key frame.
 func (c *Camera) Show(clip Clip) { c.clip.Store(&clip) }
 
 // Start starts the server, and returns the camera.
 func (c *Camera) Start() *Camera {
-	server, err := restream.Listen(c.Address, c.User, c.Password)
-	must(c.t, err)
-	stream, err := server.Add("live")
-	must(c.t, err)
+	ready := make(chan struct{})
+	defer close(ready)
+	server := &gortsplib.Server{Handler: handler{c, ready}, RTSPAddress: c.Address, WriteQueueSize: 1024}
+	if c.OnlySHA256 {
+		server.AuthMethods = []auth.VerifyMethod{auth.VerifyMethodDigestSHA256}
+	}
+	if c.TLS != nil {
+		server.Listen = func(network, address string) (net.Listener, error) { return tls.Listen(network, address, c.TLS) }
+	}
+	must(c.t, server.Start())
+	medias := []*description.Media{{Type: description.MediaTypeVideo, Formats: []format.Format{&format.H264{PayloadTyp: 96, PacketizationMode: 1}}}}
+	if c.Sound {
+		medias = append(medias, &description.Media{
+			Type: description.MediaTypeAudio, Formats: []format.Format{&format.G711{PayloadTyp: 8, SampleRate: soundRate, ChannelCount: 1}},
+		})
+	}
+	c.stream = &gortsplib.ServerStream{Server: server, Desc: &description.Session{Medias: medias}}
+	must(c.t, c.stream.Initialize())
 	stop := make(chan struct{})
 	var playing sync.WaitGroup
-	playing.Go(func() { c.play(stream, stop) })
+	playing.Go(func() { c.play(stop) })
 	c.kill = sync.OnceFunc(func() {
 		close(stop)
 		playing.Wait()
 		server.Close()
+		c.stream.Close()
 	})
 	return c
 }
 
-func (c *Camera) play(stream *restream.Stream, stop chan struct{}) {
+const soundRate = 8000
+
+func (c *Camera) play(stop chan struct{}) {
+	medias := c.stream.Desc.Medias
+	packer, _ := medias[0].Formats[0].(*format.H264).CreateEncoder() // its settings are valid
+	tone := make([]byte, soundRate*FrameTime/time.Second)
+	for i := range tone {
+		tone[i] = []byte{0xb5, 0x35}[i/10%2]
+	}
 	var clip Clip
-	for n, at := 0, time.Now(); ; at = at.Add(FrameTime) {
+	for n, tick, at := 0, 0, time.Now(); ; tick, at = tick+1, at.Add(FrameTime) {
 		select {
 		case <-stop:
 			return
@@ -136,7 +120,16 @@ func (c *Camera) play(stream *restream.Stream, stop chan struct{}) {
 		if n%keyInterval == 0 {
 			clip = *c.clip.Load()
 		}
-		if err := stream.Write(clip[n%clipFrames], at); err != nil {
+		packets, err := packer.Encode(clip[n%clipFrames])
+		for _, packet := range packets {
+			packet.Timestamp = uint32(tick) * uint32(90000*FrameTime/time.Second)
+			err = cmp.Or(err, c.stream.WritePacketRTPWithNTP(medias[0], packet, at))
+		}
+		if c.Sound {
+			header := rtp.Header{Version: 2, PayloadType: 8, SequenceNumber: uint16(n), Timestamp: uint32(tick * len(tone))}
+			err = cmp.Or(err, c.stream.WritePacketRTPWithNTP(medias[1], &rtp.Packet{Header: header, Payload: tone}, at))
+		}
+		if err != nil {
 			c.t.Error(err)
 		}
 		n++
@@ -146,3 +139,34 @@ func (c *Camera) play(stream *restream.Stream, stop chan struct{}) {
 
 // Kill closes the server and its connections.
 func (c *Camera) Kill() { c.kill() }
+
+type handler struct {
+	*Camera
+	ready chan struct{}
+}
+
+func (h handler) admit(conn *gortsplib.ServerConn, request *base.Request) (*base.Response, *gortsplib.ServerStream, error) {
+	if <-h.ready; h.User == "" || conn.VerifyCredentials(request, h.User, h.Password) {
+		return &base.Response{StatusCode: base.StatusOK}, h.stream, nil
+	}
+	if request.Header["Authorization"] == nil {
+		return &base.Response{StatusCode: base.StatusUnauthorized}, nil, liberrors.ErrServerAuth{}
+	}
+	h.Refused.Add(1) // and the connection stays open for another try, as a camera's does
+	return &base.Response{StatusCode: base.StatusUnauthorized, Header: base.Header{"WWW-Authenticate": {`Digest realm="ipcam", nonce="1"`}}}, nil, nil
+}
+
+func (h handler) OnDescribe(ctx *gortsplib.ServerHandlerOnDescribeCtx) (*base.Response, *gortsplib.ServerStream, error) {
+	return h.admit(ctx.Conn, ctx.Request)
+}
+
+func (h handler) OnSetup(ctx *gortsplib.ServerHandlerOnSetupCtx) (*base.Response, *gortsplib.ServerStream, error) {
+	return h.admit(ctx.Conn, ctx.Request)
+}
+
+func (handler) OnPlay(*gortsplib.ServerHandlerOnPlayCtx) (*base.Response, error) {
+	return &base.Response{StatusCode: base.StatusOK}, nil
+}
+
+func (handler) OnStreamWriteError(*gortsplib.ServerHandlerOnStreamWriteErrorCtx) {}
+func (handler) OnDecodeError(*gortsplib.ServerHandlerOnDecodeErrorCtx)           {}

@@ -1,12 +1,6 @@
 package config
 
-import (
-	"net/url"
-	"strings"
-	"time"
-
-	"go.yaml.in/yaml/v3"
-)
+import "go.yaml.in/yaml/v3"
 
 // The maps of version 1. A key that is read further is a Node, which is zero if the key is absent.
 type (
@@ -15,56 +9,61 @@ type (
 		Cameras yaml.Node `yaml:"cameras"`
 		MQTT    yaml.Node `yaml:"mqtt"`
 		RTSP    yaml.Node `yaml:"rtsp"`
+		Storage yaml.Node `yaml:"storage"`
+		Web     yaml.Node `yaml:"web"`
 	}
 	loginKeys struct {
+		passwordKeys `yaml:",inline"`
 		User         string `yaml:"user"`
+	}
+	passwordKeys struct {
 		PasswordEnv  string `yaml:"password-env"`
 		PasswordFile string `yaml:"password-file"`
 	}
 	cameraKeys struct {
-		loginKeys `yaml:",inline"`
-		URL       address   `yaml:"url"`
-		Timeout   duration  `yaml:"timeout"`
-		Serve     bool      `yaml:"serve"`
-		Record    yaml.Node `yaml:"record"`
-		Denoise   yaml.Node `yaml:"mgdenoise"`
-		Flow      yaml.Node `yaml:"mgflow"`
-		Match     yaml.Node `yaml:"eigenmatch"`
+		loginKeys   `yaml:",inline"`
+		URL         address     `yaml:"url"`
+		Timeout     duration    `yaml:"timeout"`
+		CAFile      string      `yaml:"ca-file"`
+		Fingerprint fingerprint `yaml:"fingerprint"`
+		Clips       yaml.Node   `yaml:"clips"`
+		Serve       bool        `yaml:"serve"`
+		Record      yaml.Node   `yaml:"record"`
+		Denoise     yaml.Node   `yaml:"mgdenoise"`
+		Flow        yaml.Node   `yaml:"mgflow"`
+		Match       yaml.Node   `yaml:"eigenmatch"`
 	}
 	recordKeys struct {
 		Folder  string   `yaml:"folder"`
 		Segment duration `yaml:"segment"`
 		Keep    duration `yaml:"keep"`
 	}
+	clipKeys struct {
+		URL    address  `yaml:"url"`
+		Before *margin  `yaml:"before"`
+		After  *margin  `yaml:"after"`
+		Length duration `yaml:"length"`
+		Sound  *bool    `yaml:"sound"`
+	}
+	storageKeys struct {
+		Folder  string   `yaml:"folder"`
+		Keep    duration `yaml:"keep"`
+		MaxSize size     `yaml:"max-size"`
+	}
 	mqttKeys struct {
-		loginKeys `yaml:",inline"`
-		URL       address `yaml:"url"`
-		Name      string  `yaml:"name"`
-		Discovery bool    `yaml:"discovery"`
-		Snapshots bool    `yaml:"snapshots"`
+		loginKeys       `yaml:",inline"`
+		URL             address `yaml:"url"`
+		Name            string  `yaml:"name"`
+		CAFile          string  `yaml:"ca-file"`
+		CertFile        string  `yaml:"cert-file"`
+		KeyFile         string  `yaml:"key-file"`
+		Prefix          prefix  `yaml:"prefix"`
+		DiscoveryPrefix prefix  `yaml:"discovery-prefix"`
+		Discovery       bool    `yaml:"discovery"`
+		Snapshots       bool    `yaml:"snapshots"`
 	}
 	rtspKeys struct {
 		loginKeys `yaml:",inline"`
 		Listen    string `yaml:"listen"`
 	}
 )
-
-type duration time.Duration
-
-func (d *duration) UnmarshalYAML(n *yaml.Node) error {
-	parsed, err := time.ParseDuration(n.Value)
-	if err != nil || parsed < time.Second {
-		return at(n, "expected a time of a second or more, with its unit, such as 30s, 5m or 72h")
-	}
-	*d = duration(parsed)
-	return nil
-}
-
-type address struct{ url *url.URL }
-
-func (a *address) UnmarshalYAML(n *yaml.Node) (err error) {
-	if a.url, err = parseURL(strings.TrimSpace(n.Value)); err != nil {
-		return at(n, "%v", err)
-	}
-	return nil
-}

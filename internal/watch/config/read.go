@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -25,6 +24,19 @@ type Check func(factory, property, value string) error
 
 // Read reads a YAML file. Paths in it start from its folder.
 func Read(path string, check Check) (*Config, error) {
+	content, err := readFile(path)
+	if err != nil {
+		return nil, err
+	}
+	config, err := reader{folder: filepath.Dir(path), check: check}.config(content)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	config.Path = path
+	return config, nil
+}
+
+func readFile(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
@@ -37,11 +49,7 @@ func Read(path string, check Check) (*Config, error) {
 	if len(content) > maxFileSize {
 		return nil, fmt.Errorf("%s: over 16 MiB, so not a configuration; give a video as a file:// URL", path)
 	}
-	config, err := reader{folder: filepath.Dir(path), check: check}.config(content)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return config, nil
+	return content, nil
 }
 
 type reader struct {
@@ -72,10 +80,19 @@ func (r reader) config(content []byte) (*Config, error) {
 		return nil, err
 	}
 	c := &Config{Cameras: make([]Camera, len(cameras))}
+	if c.Storage, err = r.storage(&keys.Storage); err != nil {
+		return nil, err
+	}
 	for i, e := range cameras {
 		if c.Cameras[i], err = r.camera(e.name, e.value); err != nil {
 			return nil, err
 		}
+		if c.Cameras[i].Clips != nil && c.Storage.Folder == "" {
+			return nil, at(e.value, "the camera %s has clips, and nowhere to keep them; add storage: {folder: events} at the top level", e.name)
+		}
+	}
+	if c.Web, err = r.web(&keys.Web); err != nil {
+		return nil, err
 	}
 	if c.MQTT, err = r.mqtt(&keys.MQTT); err != nil {
 		return nil, err
@@ -86,65 +103,20 @@ func (r reader) config(content []byte) (*Config, error) {
 	return c, err
 }
 
-func (r reader) camera(name string, n *yaml.Node) (c Camera, err error) {
-	if name == "" || len(name) > maxName || strings.ContainsFunc(name, unicode.IsControl) {
-		return c, at(n, "a camera's name is one line of 1 to %d bytes", maxName)
+func (r reader) storage(n *yaml.Node) (Storage, error) {
+	keys, err := decodeKeys[storageKeys](n)
+	if err == nil && !n.IsZero() && keys.Folder == "" {
+		err = at(n, "storage has no folder")
 	}
-	keys, err := decodeKeys[cameraKeys](n)
-	if err != nil {
-		return c, err
-	}
-	c = Camera{Name: name, URL: keys.URL.url, Timeout: time.Duration(keys.Timeout), Serve: keys.Serve, Elements: map[string]map[string]string{}}
-	if c.URL == nil {
-		return c, at(n, "the camera %s has no url", name)
-	}
-	for _, e := range []entry{{"mgdenoise", &keys.Denoise}, {"mgflow", &keys.Flow}, {"eigenmatch", &keys.Match}} {
-		if e.value.IsZero() {
-			continue
-		}
-		if c.Elements[e.name], err = r.properties(e.name, e.value); err != nil {
-			return c, err
-		}
-	}
-	if c.Record, err = r.record(&keys.Record); err != nil {
-		return c, err
-	}
-	c.Login, err = r.login(n, keys.loginKeys, c.URL)
-	c.complete()
-	return c, err
+	return Storage{r.path(keys.Folder), time.Duration(keys.Keep), int64(keys.MaxSize)}, err
 }
 
-func (r reader) properties(factory string, n *yaml.Node) (map[string]string, error) {
-	given, err := entries(n)
+func (r reader) web(n *yaml.Node) (Login, error) {
+	keys, err := decodeKeys[passwordKeys](n)
 	if err != nil {
-		return nil, err
+		return Login{}, err
 	}
-	properties := map[string]string{}
-	for _, e := range given {
-		var value string
-		if err := decode(e.value, &value); err != nil {
-			return nil, err
-		}
-		if e.name == "model" {
-			value = r.path(value)
-		}
-		if err := r.check(factory, e.name, value); err != nil {
-			return nil, at(e.value, "%v", err)
-		}
-		properties[e.name] = value
-	}
-	return properties, nil
-}
-
-func (r reader) record(n *yaml.Node) (*Record, error) {
-	if n.IsZero() {
-		return nil, nil
-	}
-	keys, err := decodeKeys[recordKeys](n)
-	if err == nil && keys.Folder == "" {
-		err = at(n, "record has no folder")
-	}
-	return &Record{Folder: r.path(keys.Folder), Segment: cmp.Or(time.Duration(keys.Segment), time.Minute), Keep: time.Duration(keys.Keep)}, err
+	return r.password(n, keys)
 }
 
 func (r reader) mqtt(n *yaml.Node) (*MQTT, error) {
@@ -155,10 +127,20 @@ func (r reader) mqtt(n *yaml.Node) (*MQTT, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &MQTT{URL: keys.URL.url, Name: cmp.Or(keys.Name, "watch"), Discovery: keys.Discovery, Snapshots: keys.Snapshots}
+	m := &MQTT{
+		Source: Source{URL: keys.URL.url, TLS: TLS{CAFile: r.path(keys.CAFile), CertFile: r.path(keys.CertFile), KeyFile: r.path(keys.KeyFile)}},
+		Name:   cmp.Or(keys.Name, "watch"), Discovery: keys.Discovery, Snapshots: keys.Snapshots,
+		Prefix: string(cmp.Or(keys.Prefix, "mgvision")), DiscoveryPrefix: string(cmp.Or(keys.DiscoveryPrefix, "homeassistant")),
+	}
 	ports := map[string]string{"mqtt": "1883", "mqtts": "8883", "ws": "80", "wss": "443"}
 	if m.URL == nil || ports[m.URL.Scheme] == "" {
 		return nil, at(n, "mqtt needs a url that starts with mqtt://, mqtts://, ws:// or wss://")
+	}
+	if m.TLS != (TLS{}) && m.URL.Scheme != "mqtts" && m.URL.Scheme != "wss" {
+		return nil, at(n, "ca-file, cert-file and key-file are for a url that starts with mqtts:// or wss://")
+	}
+	if (m.CertFile == "") != (m.KeyFile == "") {
+		return nil, at(n, "give cert-file and key-file together")
 	}
 	if m.URL.Port() == "" {
 		m.URL.Host = strings.TrimSuffix(m.URL.Host, ":") + ":" + ports[m.URL.Scheme]
@@ -179,14 +161,18 @@ func (r reader) rtsp(n *yaml.Node) (RTSP, error) {
 
 // login checks the keys of a login, whose user may be in the URL instead.
 func (r reader) login(n *yaml.Node, keys loginKeys, u *url.URL) (Login, error) {
-	l := Login{User: keys.User, env: keys.PasswordEnv, file: r.path(keys.PasswordFile)}
-	switch {
-	case l.env != "" && l.file != "":
-		return l, at(n, "give password-env or password-file, not both")
-	case l.env+l.file != "" && l.User == "" && u.User == nil:
-		return l, at(n, "a password needs a user")
+	l, err := r.password(n, keys.passwordKeys)
+	if l.User = keys.User; err == nil && l.env+l.file != "" && l.User == "" && u.User == nil {
+		err = at(n, "a password needs a user")
 	}
-	return l, nil
+	return l, err
+}
+
+func (r reader) password(n *yaml.Node, keys passwordKeys) (Login, error) {
+	if keys.PasswordEnv != "" && keys.PasswordFile != "" {
+		return Login{}, at(n, "give password-env or password-file, not both")
+	}
+	return Login{env: keys.PasswordEnv, file: r.path(keys.PasswordFile)}, nil
 }
 
 func (r reader) path(given string) string {

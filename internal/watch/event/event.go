@@ -3,6 +3,7 @@ package event
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -18,9 +19,14 @@ const (
 	Crossing = "crossing"
 	Alarm    = "alarm"
 	Match    = "match"
+	Clip     = "clip"
+	Armed    = "armed"
 	Online   = "online"
 	Offline  = "offline"
 )
+
+// Types lists them.
+var Types = []string{Motion, Cut, Crossing, Alarm, Match, Clip, Armed, Online, Offline}
 
 // Event is one thing that happened at a camera. Nothing changes its Fields once it is sent.
 type Event struct {
@@ -28,17 +34,21 @@ type Event struct {
 	Camera string
 	Type   string
 	Fields map[string]any
+	// Picture is a JPEG, if something takes those: the frame at a visit's start, and its best one at its stop.
+	Picture []byte
 }
 
-// Zone returns the zone of a motion event, and whether it has started to move.
-func (e Event) Zone() (name string, active bool) {
-	if e.Type != Motion {
-		return "", false
-	}
-	name, _ = e.Fields["zone"].(string)
-	active, _ = e.Fields["active"].(bool)
-	return name, active
+// NewID returns a name for what starts at that time. Names sort by it, to the second.
+func NewID(at time.Time) string { return at.UTC().Format("20060102T150405Z-") + rand.Text()[:8] }
+
+// Text returns a field that is a string, or "".
+func (e Event) Text(field string) string {
+	text, _ := e.Fields[field].(string)
+	return text
 }
+
+// Is reports whether a field is true.
+func (e Event) Is(field string) bool { return e.Fields[field] == true }
 
 // MarshalJSON returns one flat object, with time, camera and type first.
 func (e Event) MarshalJSON() ([]byte, error) {

@@ -25,8 +25,8 @@ func TestHealthNamesAHungCameraAndNoOther(t *testing.T) {
 	defer stop()
 	m := New()
 	start := func(name string, u *url.URL, emit func(event.Event)) {
-		c := &camera.Camera{Camera: config.Camera{Name: name, URL: u, Timeout: 30 * time.Second}, Emit: emit, Notice: func(string) {}}
-		m.AddCamera(c)
+		c := &camera.Camera{Camera: config.Camera{Name: name, Source: config.Source{URL: u}, Timeout: 30 * time.Second}, Emit: emit, Notice: func(string) {}}
+		m.SetCameras(append(*m.cameras.Load(), c))
 		running.Go(func() { c.Run(ctx) })
 	}
 	absent := &url.URL{Scheme: "file", Path: t.TempDir() + "/absent"}

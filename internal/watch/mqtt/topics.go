@@ -1,10 +1,7 @@
 package mqtt
 
 import (
-	"crypto/sha256"
-	"encoding/json"
-	"fmt"
-	"maps"
+	"strconv"
 
 	"github.com/mgvision/mgvision/internal/watch/config"
 	"github.com/mgvision/mgvision/internal/watch/event"
@@ -16,80 +13,43 @@ const (
 	offline = "offline"
 )
 
-func topic(levels ...string) string {
-	joined := "mgvision"
+var (
+	availability = map[bool]string{true: online, false: offline}
+	onOff        = map[bool]string{true: "ON", false: "OFF"}
+)
+
+func (o *Options) topic(levels ...string) string {
+	joined := o.Prefix
 	for _, level := range levels {
 		joined += "/" + event.Escape(level)
 	}
 	return joined
 }
 
-func statusTopic(process string) string { return topic(process, "status") }
+func (o *Options) statusTopic() string { return o.topic(o.Name, "status") }
 
-// stateAfter returns the retained topic that an event changes, if any, and its new payload.
-func stateAfter(e event.Event) (string, string) {
-	switch e.Type {
-	case event.Online:
-		return topic(e.Camera, "available"), online
-	case event.Offline:
-		return topic(e.Camera, "available"), offline
-	case event.Match:
-		label, _ := e.Fields["label"].(string)
-		return topic(e.Camera, "label"), label
-	case event.Motion:
-		zone, active := e.Zone()
-		if active {
-			return topic(e.Camera, zone, "motion"), "ON"
-		}
-		return topic(e.Camera, zone, "motion"), "OFF"
+// labelTopic is the camera's own for its first model.
+func (o *Options) labelTopic(c config.Camera, model int) string {
+	if model == 0 {
+		return o.topic(c.Name, "label")
 	}
-	return "", ""
+	return o.topic(c.Name, c.Models[model].Name, "label")
 }
 
-// initialStates returns the retained topics before any event. They replace what a process that was
-// killed has left.
-func initialStates(options Options) map[string]string {
-	states := map[string]string{}
-	for _, c := range options.Cameras {
-		states[topic(c.Name, "available")] = offline
-		for _, zone := range c.Zones() {
-			states[topic(c.Name, zone, "motion")] = "OFF"
-		}
-		if _, matches := c.Elements["eigenmatch"]; matches {
-			states[topic(c.Name, "label")] = ""
-		}
-		if options.Discovery {
-			maps.Copy(states, discovery(c, options))
-		}
-	}
-	return states
-}
-
-// discovery returns the topics that describe a camera to Home Assistant, as a device with entities.
-func discovery(c config.Camera, options Options) map[string]string {
-	type object = map[string]any
-	// Identifiers there take few characters, and names may have any.
-	id := func(name string) string { return fmt.Sprintf("%.8x", sha256.Sum256([]byte(name))) }
-	device := "mgvision_" + id(c.Name)
-	topics := map[string]string{}
-	add := func(component, key, name string, entity object) {
-		maps.Copy(entity, object{
-			"name": name, "unique_id": device + "_" + key, "availability_mode": "all",
-			"availability": []object{{"topic": statusTopic(options.Name)}, {"topic": topic(c.Name, "available")}},
-			"device":       object{"identifiers": []string{device}, "name": c.Name, "model": "mgvision", "sw_version": options.Version},
-		})
-		payload, _ := json.Marshal(entity) // it holds only text
-		topics[fmt.Sprintf("homeassistant/%s/%s/%s/config", component, device, key)] = string(payload)
-	}
+// addStates adds a camera's retained topics.
+func (o *Options) addStates(topics map[string]string, c config.Camera, s event.State) {
+	topics[o.topic(c.Name, "available")], topics[o.topic(c.Name, "armed")] = availability[s.Online], onOff[s.Armed]
 	for _, zone := range c.Zones() {
-		add("binary_sensor", "motion_"+id(zone), zone, object{"device_class": "motion", "state_topic": topic(c.Name, zone, "motion")})
+		topics[o.topic(c.Name, zone, "motion")] = onOff[s.Moving[zone]]
 	}
-	if _, matches := c.Elements["eigenmatch"]; matches {
-		add("sensor", "label", "Label", object{"state_topic": topic(c.Name, "label"), "value_template": "{{ value or 'None' }}"})
+	for _, line := range c.Lines() {
+		topics[o.topic(c.Name, line, "forward")] = strconv.Itoa(s.Counts[line].Forward)
+		topics[o.topic(c.Name, line, "backward")] = strconv.Itoa(s.Counts[line].Backward)
 	}
-	if options.Snapshots {
-		add("camera", "snapshot", "Snapshot", object{"topic": topic(c.Name, "snapshot")})
-		add("button", "take_snapshot", "Take a snapshot", object{"command_topic": topic(c.Name, "snapshot", "get")})
+	for _, alarm := range c.Alarms() {
+		topics[o.topic(c.Name, alarm, "alarm")] = onOff[s.Alarms[alarm]]
 	}
-	return topics
+	for i, model := range c.Models {
+		topics[o.labelTopic(c, i)] = s.Labels[model.Name]
+	}
 }

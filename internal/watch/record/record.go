@@ -2,110 +2,87 @@
 package record
 
 import (
-	"bufio"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
-
-	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
-	"github.com/bluenviron/mediacommon/v2/pkg/formats/mpegts"
 
 	"github.com/mgvision/mgvision/internal/watch/config"
 	"github.com/mgvision/mgvision/internal/watch/event"
+	"github.com/mgvision/mgvision/internal/watch/worker"
 )
 
-const (
-	nameLayout = "20060102T150405.000Z.ts"
-	unfinished = ".part"
-)
-
-// Recorder records one camera. It is for one goroutine at a time.
+// Recorder records one camera, on a goroutine of its own. No method but Close waits for the disk.
 type Recorder struct {
-	config.Record
+	camera   string
+	worker   *worker.Worker
+	complain func(error)
+	gap      bool // frames were dropped
 
-	// Of the open segment:
-	file   *os.File
-	buffer *bufio.Writer
-	muxer  *mpegts.Writer
-	start  time.Time
+	segments segments
+	prunedAt time.Time
 }
 
-// New makes the camera's own folder within the settings' one.
-func New(camera string, settings config.Record) (*Recorder, error) {
+func within(camera string, settings config.Record) config.Record {
 	settings.Folder = filepath.Join(settings.Folder, event.Escape(camera))
-	return &Recorder{Record: settings}, explain(os.MkdirAll(settings.Folder, 0o777))
+	return settings
 }
 
-func explain(err error) error {
-	if err != nil {
-		return fmt.Errorf("cannot record: %w", err)
+// Prepare makes the camera's own folder within the settings' one.
+func Prepare(camera string, settings config.Record) error {
+	return explain(os.MkdirAll(within(camera, settings).Folder, 0o777))
+}
+
+// Start returns a recorder that gives complain its failures. Close it after use.
+func Start(camera string, settings config.Record, complain func(error)) *Recorder {
+	return &Recorder{camera: camera, worker: worker.Start(), complain: complain, segments: segments{Record: within(camera, settings)}}
+}
+
+// Configure applies other settings; another folder counts from the next segment.
+func (r *Recorder) Configure(settings config.Record) {
+	r.worker.Must(func() { r.segments.Record = within(r.camera, settings) })
+}
+
+// Write queues a frame. One goroutine at a time may call it.
+func (r *Recorder) Write(unit [][]byte, at time.Time) error {
+	bytes := 0
+	for _, nal := range unit {
+		bytes += len(nal)
+	}
+	gap := r.gap
+	r.gap = !r.worker.Try(bytes, func() {
+		if gap {
+			r.check(r.segments.finish())
+		}
+		r.check(r.segments.write(unit, at))
+	})
+	if r.gap {
+		return explain(errors.New("the disk is too slow"))
 	}
 	return nil
 }
 
-// Write adds a frame. Segments start at key frames.
-func (r *Recorder) Write(unit [][]byte, at time.Time) error {
-	var closing error
-	if h264.IsRandomAccess(unit) && (r.file == nil || at.Sub(r.start) >= r.Segment) {
-		closing = r.Pause()
-		if err := r.open(at); err != nil {
-			return explain(err)
-		}
-	}
-	if r.file == nil {
-		return nil
-	}
-	ticks := (at.Sub(r.start) + time.Second).Microseconds() * 9 / 100 // at 90 kHz; the muxer's clock runs a little before
-	if err := r.muxer.WriteH264(r.muxer.Tracks[0], ticks, ticks, unit); err != nil {
-		_ = r.Pause() // it fails for the same reason
-		return explain(err)
-	}
-	return closing
-}
-
-func (r *Recorder) open(at time.Time) error {
-	r.prune(at) // first, since the disk may be full
-	if err := os.MkdirAll(r.Folder, 0o777); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(filepath.Join(r.Folder, at.UTC().Format(nameLayout)+unfinished), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func (r *Recorder) check(err error) {
 	if err != nil {
-		return err
+		r.complain(err)
 	}
-	r.file, r.buffer, r.start = file, bufio.NewWriter(file), at
-	r.muxer = &mpegts.Writer{W: r.buffer, Tracks: []*mpegts.Track{{Codec: &mpegts.CodecH264{}}}}
-	return r.muxer.Initialize()
 }
 
-// Pause finishes the open segment, if there is one. An empty one is removed.
-func (r *Recorder) Pause() error {
-	file := r.file
-	if file == nil {
-		return nil
-	}
-	r.file = nil
-	if err := errors.Join(r.buffer.Flush(), file.Close()); err != nil {
-		if info, _ := os.Stat(file.Name()); info != nil && info.Size() == 0 {
-			_ = os.Remove(file.Name())
+// Pause ends the open segment.
+func (r *Recorder) Pause() { r.worker.Must(func() { r.check(r.segments.finish()) }) }
+
+// Prune removes old segments, even while no new one starts. It looks once in a segment's time.
+func (r *Recorder) Prune(now time.Time) {
+	r.worker.Try(0, func() {
+		if now.Sub(r.prunedAt) >= min(r.segments.Segment, time.Minute) {
+			r.prunedAt = now
+			r.segments.prune(now)
 		}
-		return explain(err)
-	}
-	return explain(os.Rename(file.Name(), strings.TrimSuffix(file.Name(), unfinished)))
+	})
 }
 
-// prune removes the segments that ended longer ago than Keep. It touches no other file.
-func (r *Recorder) prune(now time.Time) {
-	if r.Keep == 0 {
-		return
-	}
-	files, _ := os.ReadDir(r.Folder) // what is left is tried again at the next segment
-	for _, file := range files {
-		start, err := time.Parse(nameLayout, strings.TrimSuffix(file.Name(), unfinished))
-		if err == nil && now.Sub(start) > r.Keep+r.Segment {
-			_ = os.Remove(filepath.Join(r.Folder, file.Name()))
-		}
-	}
+// Close finishes what is queued.
+func (r *Recorder) Close() {
+	r.Pause()
+	r.worker.Close()
 }

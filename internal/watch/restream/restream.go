@@ -6,6 +6,7 @@ import (
 	"net"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/bluenviron/gortsplib/v4"
@@ -21,14 +22,15 @@ import (
 type Server struct {
 	Address string // where it listens
 
-	rtsp           *gortsplib.Server
-	user, password string
-	streams        sync.Map // of *Stream, by name
+	rtsp    *gortsplib.Server
+	login   atomic.Pointer[[2]string] // the user and the password
+	streams sync.Map                  // of *Stream, by name
 }
 
 // Listen starts a server. Without a user, it asks for no password.
 func Listen(address, user, password string) (*Server, error) {
-	s := &Server{user: user, password: password}
+	s := &Server{}
+	s.SetLogin(user, password)
 	s.rtsp = &gortsplib.Server{
 		Handler: handler{s}, RTSPAddress: address,
 		WriteQueueSize: 1024, // packets; a key frame of 4K video fits
@@ -44,6 +46,16 @@ func Listen(address, user, password string) (*Server, error) {
 		return nil, fmt.Errorf("cannot serve RTSP: %w", err)
 	}
 	return s, nil
+}
+
+// SetLogin changes what players are asked for from now on.
+func (s *Server) SetLogin(user, password string) { s.login.Store(&[2]string{user, password}) }
+
+// Remove withdraws a stream, if there is one of that name. It may not be written to from then on.
+func (s *Server) Remove(name string) {
+	if stream, found := s.streams.LoadAndDelete(name); found {
+		stream.(*Stream).out.Close()
+	}
 }
 
 // Close disconnects every player. No stream may be written to from then on.
@@ -62,8 +74,11 @@ type Stream struct {
 	created time.Time
 }
 
-// Add offers a stream.
+// Add offers a stream, or returns the one of that name.
 func (s *Server) Add(name string) (*Stream, error) {
+	if stream, found := s.streams.Load(name); found {
+		return stream.(*Stream), nil
+	}
 	f := &format.H264{PayloadTyp: 96, PacketizationMode: 1}
 	packer, err := f.CreateEncoder()
 	if err != nil {
@@ -106,13 +121,13 @@ func (s *Stream) Write(unit [][]byte, at time.Time) error {
 }
 
 // Pause does nothing: players stay connected while their camera is away.
-func (s *Stream) Pause() error { return nil }
+func (s *Stream) Pause() {}
 
 // handler answers the requests of players. Nobody can publish.
 type handler struct{ *Server }
 
 func (h handler) find(conn *gortsplib.ServerConn, request *base.Request, path string) (*base.Response, *gortsplib.ServerStream, error) {
-	if h.user != "" && !conn.VerifyCredentials(request, h.user, h.password) {
+	if login := h.login.Load(); login[0] != "" && !conn.VerifyCredentials(request, login[0], login[1]) {
 		return &base.Response{StatusCode: base.StatusUnauthorized}, nil, liberrors.ErrServerAuth{}
 	}
 	stream, found := h.streams.Load(strings.TrimPrefix(path, "/"))
