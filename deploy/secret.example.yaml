@@ -6,3 +6,4 @@ metadata:
 stringData:
   cameras: change-me
   mqtt: change-me
+  web: change-me

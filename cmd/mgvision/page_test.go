@@ -110,7 +110,7 @@ cameras:
 	b.shows("No visits yet")
 	b.click(`nav a`)
 	b.shows(name)
-	b.shows("Check its power")
+	b.shows("It is tried again")
 	b.holds(`$(".card img").naturalWidth === 320 && !document.body.innerHTML.includes("secret")`)
 
 	b.click(`h2 a`)

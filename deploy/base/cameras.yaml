@@ -1,5 +1,11 @@
 # Every pod reads the whole list, and watches its share.
 version: 1
+storage: {folder: /var/lib/mgvision, keep: 14d, max-size: 20GB}
+web: {password-file: /run/secrets/mgvision/web}
+rtsp: # for cameras with serve: true
+  listen: ":8554"
+  user: viewer
+  password-file: /run/secrets/mgvision/web
 cameras:
   door:
     url: rtsp://door.example/stream
@@ -7,6 +13,7 @@ cameras:
     password-file: /run/secrets/mgvision/cameras
     mgflow:
       zones: "step:0.3,0.5,0.7,1"
+    clips: {}
   yard:
     url: rtsp://yard.example/stream
     user: viewer

@@ -1,4 +1,4 @@
-# Gives each pod a name, and lets Prometheus find them.
+# Gives each pod a name, for its page and its streams, and lets Prometheus find them.
 apiVersion: v1
 kind: Service
 metadata:
@@ -9,3 +9,6 @@ spec:
     - name: metrics
       port: 9464
       targetPort: metrics
+    - name: rtsp
+      port: 8554
+      targetPort: rtsp

@@ -30,7 +30,9 @@ spec:
               value: "0" # kustomization.yaml copies replicas here
           ports:
             - name: metrics
-              containerPort: 9464
+              containerPort: 9464 # the page too
+            - name: rtsp
+              containerPort: 8554
           startupProbe: # GStreamer first lists its plugins
             httpGet: {path: /healthz, port: metrics}
             periodSeconds: 2
@@ -54,6 +56,7 @@ spec:
             - {name: config, mountPath: /etc/mgvision, readOnly: true}
             - {name: passwords, mountPath: /run/secrets/mgvision, readOnly: true}
             - {name: caches, mountPath: /tmp}
+            - {name: storage, mountPath: /var/lib/mgvision}
       volumes:
         - name: config
           configMap: {name: mgvision}
@@ -61,3 +64,10 @@ spec:
           secret: {secretName: mgvision, defaultMode: 0440}
         - name: caches
           emptyDir: {sizeLimit: 512Mi}
+  volumeClaimTemplates:
+    - metadata:
+        name: storage
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests: {storage: 25Gi} # above max-size, for the clips that are open

@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/mgvision/mgvision/internal/gst/media"
 	"github.com/mgvision/mgvision/internal/watch/camera"
@@ -121,7 +122,10 @@ func (w *watcher) commit(c *change, saved *config.Config) {
 	before := w.plan
 	w.install(c, saved, units)
 	w.connectBroker(c, before)
-	for _, u := range added {
+	// Cameras that start together drop frames, and their decoders keep the memory of that backlog.
+	const startGap, startSpread = 100 * time.Millisecond, 5 * time.Second
+	for i, u := range added {
+		u.StartAt = time.Now().Add(time.Duration(i) * min(startGap, startSpread/time.Duration(len(added))))
 		u.start(w.ctx)
 	}
 }

@@ -33,7 +33,8 @@ type PacketOutput interface {
 
 // Camera is one supervised camera. Set its exported fields before Run.
 type Camera struct {
-	config.Camera // as it started; Tune may have changed its elements' properties since
+	config.Camera           // as it started; Tune may have changed its elements' properties since
+	StartAt       time.Time // of the first connection
 	Outputs       []Output
 	Packets       PacketOutput      // if it has Clips
 	Emit          func(event.Event) // must not wait
@@ -138,7 +139,7 @@ func (c *Camera) Tune(next config.Camera) { c.tuned.Store(&next) }
 
 // Run connects again and again until ctx ends. Its last event is always offline.
 func (c *Camera) Run(ctx context.Context) {
-	link := &link{Source: c.Source, timeout: c.Timeout, heartbeat: c.heartbeat}
+	link := &link{Source: c.Source, timeout: c.Timeout, heartbeat: c.heartbeat, notBefore: c.StartAt}
 	link.run(ctx, func(ended func(error)) time.Time {
 		s := &session{Camera: c, link: link}
 		s.run(ctx, ended)

@@ -82,7 +82,7 @@ func (l *link) wait(ctx context.Context) bool {
 		case <-ctx.Done():
 		case <-time.After(min(time.Until(l.notBefore), time.Second)):
 		}
-		if password, err := l.Password(); err == nil && password != l.password {
+		if password, err := l.Password(); err == nil && l.refusals > 0 && password != l.password {
 			break
 		}
 	}

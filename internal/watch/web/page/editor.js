@@ -199,13 +199,14 @@ export class Editor {
     const [tag, points] = [kind === "lines" ? "polyline" : "polygon", shape.points.join(" ")];
     group.append(svg(tag, { points }), svg(tag, { points, class: "grip" }));
     group.onpointerdown = (event) => {
-      if (this.drawing) return;
+      if (this.drawing || (event.pointerType === "touch" && shape !== this.selected)) return; // that finger may be scrolling
       const before = shape.points;
       this.selected = shape;
       this.drag(event, false, (by) => {
         shape.points = moved(before, by);
       });
     };
+    group.onpointerup = () => this.select(shape);
     return group;
   }
 

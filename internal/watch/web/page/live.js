@@ -62,11 +62,13 @@ export function livePicture(name, milliseconds, signal) {
   return {
     element,
     update(camera) {
+      if (camera.online && !online) tell(note, "");
       online = camera.online;
       element.classList.toggle("offline", !online);
       if (online) return;
       boxes.replaceChildren();
-      tell(note, camera.reason ? `Offline: ${camera.reason}. Check its power, its network and its URL; it is tried again by itself.` : "Connecting…");
+      const advice = camera.reason.includes(";") ? "" : "; check its power and its network"; // else it has its own
+      tell(note, camera.reason ? `Offline: ${camera.reason}${advice}. It is tried again by itself.` : "Connecting…");
     },
   };
 }
