@@ -10,32 +10,35 @@ import "C"
 import "github.com/mgvision/mgvision/internal/compute"
 
 var (
-	kernelFilterDct      = declare("filter_dct", C.THREADS)
-	kernelShrinkLittle   = declare("shrink_little", C.THREADS)
-	kernelShrinkMuch     = declare("shrink_much", C.THREADS)
-	kernelProject        = declare("project", C.THREADS)
-	kernelColorWheel     = declare("color_wheel", C.THREADS)
-	kernelDrawArrows     = declare("draw_arrows", C.THREADS)
-	kernelPaintStrokes   = declare("paint_strokes", C.THREADS)
-	kernelBinNoise       = declare("bin_noise", 8*C.MEASURED_BLOCKS)
-	kernelReduceNoise    = declare("reduce_noise", C.THREADS)
-	kernelMeasureBlocks  = declare("measure_blocks", 8*C.MEASURED_BLOCKS)
-	kernelCopyPlane      = declare("copy_plane", C.THREADS)
-	kernelMixPlanes      = declare("mix_planes", C.THREADS)
-	kernelHalvePlane     = declare("halve_plane", C.THREADS)
-	kernelResamplePlanes = declare("resample_planes", C.THREADS)
-	kernelWarpAffine     = declare("warp_affine", C.THREADS)
-	kernelEdges          = declare("edges", C.THREADS)
-	kernelScan           = declare("scan", C.THREADS)
-	kernelSlidingWindow  = declare("sliding_window", C.THREADS)
-	kernelTiledWindow    = declare("tiled_window", C.THREADS)
-	kernelAsynchronous   = declare("asynchronous", C.THREADS)
-	kernelAccumulate     = declare("accumulate", C.THREADS)
-	kernelMapNoise       = declare("map_noise", C.THREADS)
-	kernelSmoothTv       = declare("smooth_tv", C.THREADS)
-	kernelFreezeTv       = declare("freeze_tv", C.THREADS)
-	kernelFlowProgram    = declare("flow_program", C.THREADS)
-	kernelLinearProgram  = declare("linear_program", C.THREADS)
+	kernelFilterDct        = declare("filter_dct", C.THREADS)
+	kernelShrinkLittle     = declare("shrink_little", C.THREADS)
+	kernelShrinkMuch       = declare("shrink_much", C.THREADS)
+	kernelProject          = declare("project", C.THREADS)
+	kernelColorWheel       = declare("color_wheel", C.THREADS)
+	kernelDrawArrows       = declare("draw_arrows", C.THREADS)
+	kernelPaintStrokes     = declare("paint_strokes", C.THREADS)
+	kernelBinNoise         = declare("bin_noise", 8*C.MEASURED_BLOCKS)
+	kernelReduceNoise      = declare("reduce_noise", C.THREADS)
+	kernelMeasureBlocks    = declare("measure_blocks", 8*C.MEASURED_BLOCKS)
+	kernelCopyPlane        = declare("copy_plane", C.THREADS)
+	kernelMixPlanes        = declare("mix_planes", C.THREADS)
+	kernelWarpPerspective  = declare("warp_perspective", C.THREADS)
+	kernelInterpolate      = declare("interpolate", C.THREADS)
+	kernelInterpolateAlike = declare("interpolate_alike", C.THREADS)
+	kernelHalvePlane       = declare("halve_plane", C.THREADS)
+	kernelResamplePlanes   = declare("resample_planes", C.THREADS)
+	kernelWarpAffine       = declare("warp_affine", C.THREADS)
+	kernelEdges            = declare("edges", C.THREADS)
+	kernelScan             = declare("scan", C.THREADS)
+	kernelSlidingWindow    = declare("sliding_window", C.THREADS)
+	kernelTiledWindow      = declare("tiled_window", C.THREADS)
+	kernelAsynchronous     = declare("asynchronous", C.THREADS)
+	kernelAccumulate       = declare("accumulate", C.THREADS)
+	kernelMapNoise         = declare("map_noise", C.THREADS)
+	kernelSmoothTv         = declare("smooth_tv", C.THREADS)
+	kernelFreezeTv         = declare("freeze_tv", C.THREADS)
+	kernelFlowProgram      = declare("flow_program", C.THREADS)
+	kernelLinearProgram    = declare("linear_program", C.THREADS)
 )
 
 // Accumulate implements compute.Device.
@@ -116,6 +119,22 @@ func (d *device) Halve(job compute.Halving) {
 		defer d.trace("Halve", job)()
 	}
 	collectOrLaunch(d, kernelFlowProgram, C.STEP_HALVE, kernelHalvePlane, job, plain(job.Out))
+}
+
+// Interpolate implements compute.Device.
+func (d *device) Interpolate(job compute.Interpolation) {
+	if d.tracer != nil {
+		defer d.trace("Interpolate", job)()
+	}
+	launch(d, kernelInterpolate, job, plain(job.Out))
+}
+
+// InterpolateAlike implements compute.Device.
+func (d *device) InterpolateAlike(job compute.Interpolation) {
+	if d.tracer != nil {
+		defer d.trace("InterpolateAlike", job)()
+	}
+	launch(d, kernelInterpolateAlike, job, plain(job.Out))
 }
 
 // JacobiFlow implements compute.Device.
@@ -268,6 +287,14 @@ func (d *device) WarpAffine(job compute.AffineWarping) {
 		defer d.trace("WarpAffine", job)()
 	}
 	launch(d, kernelWarpAffine, job, plain(job.Out))
+}
+
+// WarpPerspective implements compute.Device.
+func (d *device) WarpPerspective(job compute.PerspectiveWarping) {
+	if d.tracer != nil {
+		defer d.trace("WarpPerspective", job)()
+	}
+	launch(d, kernelWarpPerspective, job, plain(job.Out))
 }
 
 // Wheel implements compute.Device.

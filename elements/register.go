@@ -25,7 +25,9 @@ var registerOnce = sync.OnceValue(func() error {
 // load only one plugin that is written in Go, so this is how another such plugin offers them too.
 // A program calls Register instead.
 func RegisterWith(plugin *gst.Plugin) error {
-	for _, register := range []func(*gst.Plugin) error{denoiseClass.Register, flowClass.Register, matchClass.Register} {
+	for _, register := range []func(*gst.Plugin) error{
+		denoiseClass.Register, flowClass.Register, matchClass.Register, stabilizeClass.Register, framerateClass.Register,
+	} {
 		if err := register(plugin); err != nil {
 			return err
 		}

@@ -7,12 +7,12 @@ FORMULA real columns(int x) { return x; }
 FORMULA real fetch(const Plane *plane, int x, int y) { return nearest_float(plane, x, y); }
 FORMULA void put(const Plane *plane, int x, int y, real value) { *floats_at(plane, x, y) = value; }
 
-FORMULA real warp_cubic(const Plane *plane, int x, int y, real u, real v) {
+FORMULA real warp_cubic(Cubic kernel, const Plane *plane, int x, int y, real u, real v) {
   u = clamp_float(u, -LONGEST_VECTOR, LONGEST_VECTOR), v = clamp_float(v, -LONGEST_VECTOR, LONGEST_VECTOR);
   int whole_u = floor_int(u), whole_v = floor_int(v), at[4], width = plane->width, height = plane->height;
   float across[4], down[4], sum = 0;
-  cubic_weights(u - whole_u, across);
-  cubic_weights(v - whole_v, down);
+  cubic_weights(kernel, u - whole_u, across);
+  cubic_weights(kernel, v - whole_v, down);
   UNROLL for (int i = 0; i < 4; i++) at[i] = clamp_int(x + whole_u + i - 1, 0, width - 1);
   UNROLL for (int j = 0; j < 4; j++) {
     const float *row = floats_at(plane, 0, clamp_int(y + whole_v + j - 1, 0, height - 1));

@@ -30,7 +30,7 @@ template <int ROWS> FORMULA void refine_tile(const Refinement &job, Tile tile, R
     int px = clamp_int(view.left + x, 0, width - 1), py = clamp_int(view.top + y, 0, height - 1);
     float u = float_at(pair.flow.u, px, py), v = float_at(pair.flow.v, px, py),
           a = float_at(pair.from, px, py);
-    float b = light.gain * warp_cubic(&pair.to, px, py, u, v) + light.offset;
+    float b = light.gain * warp_cubic(CATMULL_ROM, &pair.to, px, py, u, v) + light.offset;
     w.u.at(x, y) = u, w.v.at(x, y) = v, w.first.at(x, y) = 0.5f * (a + b), w.second.at(x, y) = b - a;
   }
   __syncthreads();

@@ -8,6 +8,7 @@
 #include "linear.h"
 #include "noise.h"
 #include "pixel.h"
+#include "render.h"
 #include "scale.h"
 #include "scan.h"
 #include "seidel.h"

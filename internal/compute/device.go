@@ -25,6 +25,7 @@ type Device interface {
 	LinearOps
 	ImageOps
 	WarpOps
+	RenderOps
 	FlowOps
 	DrawOps
 	EigenOps

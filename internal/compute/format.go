@@ -1,5 +1,7 @@
 package compute
 
+import "slices"
+
 // Model is what a format's color components mean.
 type Model int
 
@@ -87,6 +89,9 @@ func FormatNamed(name string) *Format {
 	}
 	return nil
 }
+
+// Components returns the colors, and then the alpha.
+func (f *Format) Components() []Component { return slices.Concat(f.Colors, f.Alpha) }
 
 // Max returns the format's largest code.
 func (f *Format) Max() int { return 1<<f.Bits - 1 }

@@ -39,8 +39,10 @@ func (f *Frame) Fields() int {
 }
 
 // Color returns the view of one color component.
-func (f *Frame) Color(index int) Plane {
-	c := f.Format.Colors[index]
+func (f *Frame) Color(index int) Plane { return f.View(f.Format.Colors[index]) }
+
+// View returns that of any of the format's components.
+func (f *Frame) View(c Component) Plane {
 	plane := Plane{
 		Addr: f.Addrs[c.Plane], Stride: f.Strides[c.Plane],
 		Encoding: f.Format.Encoding, Step: c.Step, Shift: f.Format.Shift, Max: f.Format.Max(),

@@ -14,6 +14,8 @@ var Operations = []string{
 	"FilterDCT",
 	"FreezeTV",
 	"Halve",
+	"Interpolate",
+	"InterpolateAlike",
 	"JacobiFlow",
 	"MapNoise",
 	"MeasureBlocks",
@@ -33,5 +35,6 @@ var Operations = []string{
 	"SmoothTV",
 	"Warp",
 	"WarpAffine",
+	"WarpPerspective",
 	"Wheel",
 }

@@ -28,6 +28,8 @@ type Class[S any] struct {
 	Delay func(*S) int
 	// ChangesRate lets a Queue's output have another frame rate than its input.
 	ChangesRate bool
+	// Speed, with ChangesRate, returns the input's seconds in one of the output's. It follows Start, and holds until the next.
+	Speed func(*S) float64
 	// Open begins the work on frames of one format, on one device.
 	Open func(compute.Device, gstbridge.VideoFormat) (Processor[S], error)
 

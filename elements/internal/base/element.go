@@ -111,6 +111,9 @@ func (e *element[S]) startSettings() error {
 		e.class.stop(&own)
 		return err
 	}
+	if e.class.Speed != nil {
+		e.self.SetSpeed(e.class.Speed(&own))
+	}
 	e.lock.Lock()
 	defer e.lock.Unlock()
 	e.settings.own, e.started, e.stats = own, new(e.settings.device), stats{}

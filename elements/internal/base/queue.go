@@ -24,6 +24,7 @@ type Output struct {
 	// Source gives it its metas and flags. Captions and the timecode go only to its first output.
 	Source              *HeldFrame
 	Timestamp, Duration uint64
+	Moved               bool // things lie elsewhere than in Source, so metas with places are left out
 }
 
 // HeldFrame is an input that stays in the device's memory, without a copy.
@@ -91,7 +92,7 @@ func (e *element[S]) Next(draining bool) (gstbridge.Output, bool) {
 	}
 	repeat := next.Source.source
 	next.Source.source = true
-	return gstbridge.Output{Source: next.Source.input.Buffer(), Timestamp: next.Timestamp, Duration: next.Duration, Repeat: repeat}, true
+	return gstbridge.Output{Source: next.Source.input.Buffer(), Timestamp: next.Timestamp, Duration: next.Duration, Repeat: repeat, Moved: next.Moved}, true
 }
 
 // Render implements gstbridge.QueuedFilter.

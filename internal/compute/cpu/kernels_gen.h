@@ -24,6 +24,9 @@ typedef struct {
   Kernel *search_tile;
   Kernel *arrows_tile;
   Kernel *paint_tile;
+  Kernel *warp_perspective_tile;
+  Kernel *interpolate_tile;
+  Kernel *interpolate_alike_tile;
   Kernel *restrict_tile;
   Kernel *freeze_tv_tile;
   Kernel *restrict_tv_tile;

@@ -89,7 +89,7 @@ static void enter_flow_row(FlowWindow *w, const Pair *pair, int y) {
         UNROLL for (int p = 0; p < 4; p++) prefetch_at(ahead[p], 4 * (p < 3 ? x : x + aside));
       u[k] = fetch_in_row(us, x, to.width), v[k] = fetch_in_row(vs, x, to.width),
       a[k] = fetch_in_row(from, x, to.width);
-      real b = x < to.width ? gain * warp_cubic(&to, x, row, u[k], v[k]) + offset : a[k];
+      real b = x < to.width ? gain * warp_cubic(CATMULL_ROM, &to, x, row, u[k], v[k]) + offset : a[k];
       mean[k] = 0.5f * (a[k] + b), difference[k] = b - a[k];
     }
     store_split(&flow->u, i, u);

@@ -8,6 +8,7 @@
 #include "loop_noise.h"
 #include "loop_pixel.h"
 #include "loop_point.h"
+#include "loop_render.h"
 #include "loop_restrict.h"
 #include "loop_scale.h"
 #include "loop_scan.h"
@@ -37,6 +38,9 @@ const Kernels KERNELS = {
     .search_tile = search_tile,
     .arrows_tile = arrows_tile,
     .paint_tile = paint_tile,
+    .warp_perspective_tile = warp_perspective_tile,
+    .interpolate_tile = interpolate_tile,
+    .interpolate_alike_tile = interpolate_alike_tile,
     .restrict_tile = restrict_tile,
     .freeze_tv_tile = freeze_tv_tile,
     .restrict_tv_tile = restrict_tv_tile,

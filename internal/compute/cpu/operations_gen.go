@@ -84,6 +84,22 @@ func (d *Device) Halve(job compute.Halving) {
 	run(d, d.kernels.halve_tile, job, d.bands(job.Out.Size(), 4))
 }
 
+// Interpolate implements compute.Device.
+func (d *Device) Interpolate(job compute.Interpolation) {
+	if d.tracer != nil {
+		defer d.trace("Interpolate", job)()
+	}
+	run(d, d.kernels.interpolate_tile, job, d.strips(job.Out.Size(), compute.InterpolationRadius))
+}
+
+// InterpolateAlike implements compute.Device.
+func (d *Device) InterpolateAlike(job compute.Interpolation) {
+	if d.tracer != nil {
+		defer d.trace("InterpolateAlike", job)()
+	}
+	run(d, d.kernels.interpolate_alike_tile, job, d.strips(job.Out.Size(), 0))
+}
+
 // JacobiFlow implements compute.Device.
 func (d *Device) JacobiFlow(job compute.FlowStep) {
 	if d.tracer != nil {
@@ -234,6 +250,14 @@ func (d *Device) WarpAffine(job compute.AffineWarping) {
 		defer d.trace("WarpAffine", job)()
 	}
 	run(d, d.kernels.warp_affine_tile, job, d.bands(job.Out.Size(), 2))
+}
+
+// WarpPerspective implements compute.Device.
+func (d *Device) WarpPerspective(job compute.PerspectiveWarping) {
+	if d.tracer != nil {
+		defer d.trace("WarpPerspective", job)()
+	}
+	run(d, d.kernels.warp_perspective_tile, job, d.strips(job.Out.Size(), 0))
 }
 
 // Wheel implements compute.Device.

@@ -1,13 +1,13 @@
-// Catmull-Rom sampling of a plane along a vector of flow.
+// Cubic sampling of a plane along a vector of flow.
 #pragma once
 #include "access.h"
 
 // Each lane loads its own 4×4 samples and sums their rows; a transposition then lines up the columns.
-static real warp_scattered(const Plane *plane, int x, int y, real u, real v) {
+FORMULA real scatter(Cubic kernel, const Plane *plane, int x, int y, real u, real v) {
   u = clamp_real(u, -LONGEST_VECTOR, LONGEST_VECTOR), v = clamp_real(v, -LONGEST_VECTOR, LONGEST_VECTOR);
   real whole_u = floor_real(u), whole_v = floor_real(v), across[4], down[4];
-  cubic_weights(u - whole_u, across);
-  cubic_weights(v - whole_v, down);
+  cubic_weights(kernel, u - whole_u, across);
+  cubic_weights(kernel, v - whole_v, down);
   ints left = to_ints(whole_u) + lane_numbers() + (x - 1), top = to_ints(whole_v) + (y - 1);
   int width = plane->width, height = plane->height, stride = plane->stride / 4;
   float sums[4 * LANES] ALIGNED;
@@ -32,10 +32,14 @@ static real warp_scattered(const Plane *plane, int x, int y, real u, real v) {
          across[2] * odds(even_ab, even_cd) + across[3] * odds(odd_ab, odd_cd);
 }
 
+static real warp_scattered(Cubic kernel, const Plane *plane, int x, int y, real u, real v) {
+  return kernel == SHARP ? scatter(SHARP, plane, x, y, u, v) : scatter(CATMULL_ROM, plane, x, y, u, v);
+}
+
 // The weights of the samples from −2 to 2, for a place from −1 to 1.
-FORMULA void five_weights(real place, real w[5]) {
+FORMULA void five_weights(Cubic kernel, real place, real w[5]) {
   real four[4];
-  cubic_weights(abs_real(place), four);
+  cubic_weights(kernel, abs_real(place), four);
   ints back = place < 0;
   w[0] = (real)(back & (ints)four[3]), w[4] = (real)(~back & (ints)four[3]), w[2] = four[1];
   w[1] = choose(back, four[2], four[0]), w[3] = choose(back, four[0], four[2]);
@@ -82,31 +86,39 @@ FORMULA Anchor anchor_of(real u, real v, float bias) {
 // Whether every lane is within a sample of the shift, so that plain loads serve them all. A NaN is not.
 FORMULA int is_near(Anchor by) { return all_lanes((abs_real(by.s) <= 1) & (abs_real(by.t) <= 1)); }
 
-FORMULA real warp_near(const Plane *plane, int x, int y, Anchor by, int at_border) {
+FORMULA real warp_near(Cubic kernel, const Plane *plane, int x, int y, Anchor by, int at_border) {
   real across[5], down[5];
-  five_weights(by.s, across);
-  five_weights(by.t, down);
+  five_weights(kernel, by.s, across);
+  five_weights(kernel, by.t, down);
   return filter_square(plane, x - 2 + by.u[0], y - 2 + by.v[0], 5, across, down, at_border);
 }
 
-static real warp_uneven(const Plane *plane, int x, int y, real u, real v) {
+FORMULA real warp_uneven(Cubic kernel, const Plane *plane, int x, int y, real u, real v) {
   Anchor by = anchor_of(u, v, 0);
   if (!is_near(by) || plane->width < LANES)
-    return warp_scattered(plane, x, y, u, v);
-  return holds_square(plane, x - 2 + by.u[0], y - 2 + by.v[0], 5) ? warp_near(plane, x, y, by, 0)
-                                                                  : warp_near(plane, x, y, by, 1);
+    return warp_scattered(kernel, plane, x, y, u, v);
+  return holds_square(plane, x - 2 + by.u[0], y - 2 + by.v[0], 5) ? warp_near(kernel, plane, x, y, by, 0)
+                                                                  : warp_near(kernel, plane, x, y, by, 1);
+}
+
+static real warp_uneven_sharp(const Plane *plane, int x, int y, real u, real v) {
+  return warp_uneven(SHARP, plane, x, y, u, v);
+}
+
+static real warp_uneven_soft(const Plane *plane, int x, int y, real u, real v) {
+  return warp_uneven(CATMULL_ROM, plane, x, y, u, v);
 }
 
 // Flow is mostly smooth. Where all lanes lie between the same two whole shifts, four taps are enough.
-FORMULA real warp_cubic(const Plane *plane, int x, int y, real u, real v) {
+FORMULA real warp_cubic(Cubic kernel, const Plane *plane, int x, int y, real u, real v) {
   Anchor by = anchor_of(u, v, 0.5f);
   if (!all_lanes((by.s * (1 - by.s) >= 0) & (by.t * (1 - by.t) >= 0))) // which also turns away a NaN
-    return warp_uneven(plane, x, y, u, v);
+    return (kernel == SHARP ? warp_uneven_sharp : warp_uneven_soft)(plane, x, y, u, v);
   int left = x - 1 + by.u[0], top = y - 1 + by.v[0];
   if (!holds_square(plane, left, top, 4))
-    return warp_uneven(plane, x, y, u, v);
+    return (kernel == SHARP ? warp_uneven_sharp : warp_uneven_soft)(plane, x, y, u, v);
   real across[4], down[4];
-  cubic_weights(by.s, across);
-  cubic_weights(by.t, down);
+  cubic_weights(kernel, by.s, across);
+  cubic_weights(kernel, by.t, down);
   return filter_square(plane, left, top, 4, across, down, 0);
 }

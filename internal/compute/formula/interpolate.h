@@ -2,13 +2,20 @@
 #pragma once
 #include "sample.h"
 
-// The Catmull-Rom weights of the samples at −1, 0, 1 and 2, for a place t from 0 to 1.
-FORMULA void cubic_weights(real t, real w[4]) {
-  real rest = 1 - t, bend = -0.5f * t * rest;
+// Keys's cubic kernel with a = −0.5, or with a = −0.75.
+typedef enum { CATMULL_ROM, SHARP } Cubic;
+
+// The weights of the samples at −1, 0, 1 and 2, for a place t from 0 to 1.
+FORMULA void cubic_weights(Cubic kernel, real t, real w[4]) {
+  real rest = 1 - t, bend = (kernel == SHARP ? -0.75f : -0.5f) * t * rest;
   w[0] = bend * rest;
   w[3] = bend * t;
-  w[1] = rest - 2 * w[0] + w[3];
-  w[2] = t - 2 * w[3] + w[0];
+  if (kernel == SHARP) {
+    real step = t * t * (3 - 2 * t);
+    w[1] = 1 - step - w[3], w[2] = step - w[0];
+  } else {
+    w[1] = rest - 2 * w[0] + w[3], w[2] = t - 2 * w[3] + w[0];
+  }
 }
 
 // No vector is longer than this, so that its whole part fits an int and ROUNDER works on it.

@@ -21,6 +21,7 @@ enum { ENCODING_UINT8 = 1 };
 enum { ENCODING_UINT16LE = 2 };
 enum { ENCODING_UINT16BE = 3 };
 enum { ENCODING_PACKED10 = 4 };
+enum { INTERPOLATION_RADIUS = 2 };
 enum { EDGE_RADIUS = 4 };
 enum { SCAN_CELL = 4 };
 enum { MAX_WINDOW_SIDE = 144 };
@@ -221,6 +222,19 @@ typedef struct {
 static_assert(sizeof(Halving) == 136 && 136 <= MAX_JOB_BYTES, "Halving is as in Go, and fits");
 
 typedef struct {
+  Plane out;
+  Plane from;
+  Plane to;
+  Vectors flow[2];
+  Plane weights[2];
+  float scale_x;
+  float scale_y;
+  float time;
+  float unit;
+} Interpolation;
+static_assert(sizeof(Interpolation) == 592 && 592 <= MAX_JOB_BYTES, "Interpolation is as in Go, and fits");
+
+typedef struct {
   Plane tensors;
   Vectors base;
   Vectors flow;
@@ -388,6 +402,13 @@ typedef struct {
   float gain;
 } AffineWarping;
 static_assert(sizeof(AffineWarping) == 160 && 160 <= MAX_JOB_BYTES, "AffineWarping is as in Go, and fits");
+
+typedef struct {
+  Plane out;
+  Plane in;
+  float map[3][3];
+} PerspectiveWarping;
+static_assert(sizeof(PerspectiveWarping) == 168 && 168 <= MAX_JOB_BYTES, "PerspectiveWarping is as in Go, and fits");
 
 typedef struct {
   Plane out[3];

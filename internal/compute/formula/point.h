@@ -1,7 +1,8 @@
 // Operations that compute each output from a few samples of Float32 planes around it.
 //
 // Each side first defines, for the `real` that starts at (x, y): fetch(plane, x, y), which repeats the
-// outer samples beyond the borders; put(plane, x, y, value); columns(x); and warp_cubic(plane, x, y, u, v).
+// outer samples beyond the borders; put(plane, x, y, value); columns(x); and warp_cubic(kernel, plane, x, y,
+// u, v).
 #pragma once
 #include "sample.h"
 
@@ -39,5 +40,6 @@ FORMULA void median_at(const Medians *job, int x, int y) {
 }
 
 FORMULA void warp_at(const Warping *job, int x, int y) {
-  put(&job->out, x, y, warp_cubic(&job->in, x, y, fetch(&job->flow.u, x, y), fetch(&job->flow.v, x, y)));
+  put(&job->out, x, y,
+      warp_cubic(CATMULL_ROM, &job->in, x, y, fetch(&job->flow.u, x, y), fetch(&job->flow.v, x, y)));
 }

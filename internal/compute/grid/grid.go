@@ -69,6 +69,16 @@ func (g Grid) Cubic(x, y float64) float64 {
 	})
 }
 
+// Sharp is Cubic with a = −0.75.
+func (g Grid) Sharp(x, y float64) float64 {
+	return g.interpolate(x, y, func(d float64) float64 {
+		if d < 1 {
+			return (1.25*d-2.25)*d*d + 1
+		}
+		return ((-0.75*d+3.75)*d-6)*d + 3
+	})
+}
+
 func (g Grid) interpolate(x, y float64, kernel func(distance float64) float64) float64 {
 	left, top, sum := int(math.Floor(x))-1, int(math.Floor(y))-1, 0.0
 	for j := top; j < top+4; j++ {

@@ -20,7 +20,7 @@ type Case struct {
 
 // Cases returns the whole suite.
 func Cases() []Case {
-	return slices.Concat(pixelCases(), noiseCases(), tvCases(), linearCases(), flowCases(), eigenCases(), scanCases(), temporalCases(), dctCases())
+	return slices.Concat(pixelCases(), noiseCases(), tvCases(), linearCases(), flowCases(), eigenCases(), scanCases(), renderCases(), temporalCases(), dctCases())
 }
 
 // sized returns the case that runs an experiment at one size.

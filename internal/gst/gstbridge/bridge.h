@@ -17,6 +17,8 @@ typedef struct {
   // The queued mode, where outputs do not pair off with inputs.
   gboolean queued, changes_rate;
   int out_fps_n, out_fps_d;
+  double speed;    // the input's seconds in one of the output's; 0 for 1
+  gboolean moving; // the output in hand shows things elsewhere than its source does
   GstClockTime last_timestamp;
   int delay;            // frames that are held back
   GstClockTime latency; // of those; under the object's lock
@@ -27,6 +29,7 @@ typedef struct {
   GstBuffer *source; // the input whose metas and flags it takes
   GstClockTime timestamp, duration;
   gboolean repeat; // an earlier output had that source
+  gboolean moved;
 } MgOutput;
 
 void mg_filter_class_init(GstBaseTransformClass *klass);
@@ -34,7 +37,14 @@ void mg_filter_set_writes(MgFilter *filter, gboolean writes);
 void mg_filter_set_context(MgFilter *filter, GstObject *context);
 GstContext *mg_filter_wrap_context(MgFilter *filter);
 
+// speed.c
+GstClockTime mg_output_time(MgFilter *filter, GstClockTime time);
+gboolean mg_push_at_speed(MgFilter *filter, GstEvent *event);
+gboolean mg_src_event(GstBaseTransform *base, GstEvent *event);
+void mg_answer_at_speed(MgFilter *filter, GstQuery *query);
+
 // queue.c
+gboolean mg_has_places(const GstMeta *meta);
 GstFlowReturn mg_generate_output(GstBaseTransform *base, GstBuffer **out);
 GstFlowReturn mg_drain(MgFilter *filter);
 void mg_drain_if_backward(MgFilter *filter, GstBuffer *buffer);

@@ -47,6 +47,8 @@ static gboolean query(GstBaseTransform *base, GstPadDirection direction, GstQuer
   gboolean answered = mg_parent_class()->query(base, direction, query);
   if (answered && GST_QUERY_TYPE(query) == GST_QUERY_LATENCY)
     mg_add_latency((MgFilter *)base, query);
+  if (answered && direction == GST_PAD_SRC)
+    mg_answer_at_speed((MgFilter *)base, query);
   return answered;
 }
 
@@ -80,14 +82,15 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event) {
     mgInterrupt((MgFilter *)base);
   if (type == GST_EVENT_EOS)
     mgEnd((MgFilter *)base);
-  return mg_parent_class()->sink_event(base, event);
+  return mg_push_at_speed((MgFilter *)base, event);
 }
 
-// The picture keeps its geometry and colors, so every meta stays true. The base class leaves out
-// those that describe the old buffer's memory.
-static gboolean transform_meta(GstBaseTransform *base G_GNUC_UNUSED, GstBuffer *out G_GNUC_UNUSED,
-                               GstMeta *meta, GstBuffer *in G_GNUC_UNUSED) {
-  return meta->info->api != GST_PARENT_BUFFER_META_API_TYPE;
+// Unless things have moved, the picture keeps its geometry and colors, so every meta stays true. The base
+// class leaves out those that describe the old buffer's memory.
+static gboolean transform_meta(GstBaseTransform *base, GstBuffer *out G_GNUC_UNUSED, GstMeta *meta,
+                               GstBuffer *in G_GNUC_UNUSED) {
+  return meta->info->api != GST_PARENT_BUFFER_META_API_TYPE &&
+         !(((MgFilter *)base)->moving && mg_has_places(meta));
 }
 
 // A frame in CUDA memory is worked on where it lies, and its result goes to a pool in that context.
@@ -160,6 +163,7 @@ void mg_filter_class_init(GstBaseTransformClass *klass) {
   klass->set_caps = set_caps;
   klass->get_unit_size = get_unit_size;
   klass->sink_event = sink_event;
+  klass->src_event = mg_src_event;
   klass->decide_allocation = mg_decide_allocation;
   klass->propose_allocation = mg_propose_allocation;
   klass->prepare_output_buffer = mg_prepare_output_buffer;

@@ -11,6 +11,17 @@ static gboolean drop_unrepeatable(GstBuffer *buffer G_GNUC_UNUSED, GstMeta **met
   return TRUE;
 }
 
+// Reports whether a meta says where things are in the picture, and not how the frame is laid out or what lies
+// over it.
+gboolean mg_has_places(const GstMeta *meta) {
+  GType api = meta->info->api;
+  if (api == GST_VIDEO_CROP_META_API_TYPE || api == GST_VIDEO_AFD_META_API_TYPE ||
+      api == GST_VIDEO_BAR_META_API_TYPE || api == GST_VIDEO_OVERLAY_COMPOSITION_META_API_TYPE)
+    return FALSE;
+  return gst_meta_api_type_has_tag(api, g_quark_from_static_string(GST_META_TAG_VIDEO_SIZE_STR)) ||
+         g_str_has_prefix(g_type_name(api), "GstAnalytics");
+}
+
 // Leaves *out NULL if no output is due.
 static GstFlowReturn take_output(MgFilter *filter, gboolean draining, GstBuffer **out) {
   MgOutput next = {0};
@@ -19,7 +30,9 @@ static GstFlowReturn take_output(MgFilter *filter, gboolean draining, GstBuffer 
     return GST_FLOW_ERROR;
   if (!next.source)
     return GST_FLOW_OK;
+  filter->moving = next.moved;
   GstFlowReturn flow = mg_prepare_output_buffer(&filter->parent, next.source, out);
+  filter->moving = FALSE;
   if (flow != GST_FLOW_OK)
     return flow;
   GST_BUFFER_PTS(*out) = next.timestamp;

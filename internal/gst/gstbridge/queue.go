@@ -20,6 +20,7 @@ type Output struct {
 	Source              Buffer // whose metas and flags it takes
 	Timestamp, Duration uint64
 	Repeat              bool // an earlier output had that source, so captions and the timecode are left out
+	Moved               bool // things lie elsewhere than in the source, so metas with places are left out
 }
 
 // SetQueued puts a QueuedFilter in the queued mode, from Attach. With changesRate, the two sides' caps
@@ -30,6 +31,14 @@ func (e Element) SetQueued(changesRate bool) {
 
 // SetDelay says how many frames are held back, for latency queries and for upstream's pool.
 func (e Element) SetDelay(frames int) { C.mg_set_delay(e.c, C.int(frames)) }
+
+// SetSpeed says how many of the input's seconds make one of the output's, before the stream starts.
+func (e Element) SetSpeed(speed float64) { e.c.speed = C.double(speed) }
+
+// OutputTime returns the time of the output that stands for one of the input.
+func (e Element) OutputTime(input uint64) uint64 {
+	return uint64(C.mg_output_time(e.c, C.GstClockTime(input)))
+}
 
 // OutputRate returns the frames a second of the output's caps, as a fraction; n is 0 if they vary.
 func (e Element) OutputRate() (n, d int) { return int(e.c.out_fps_n), int(e.c.out_fps_d) }
@@ -64,7 +73,7 @@ func mgNext(c *C.MgFilter, draining C.gboolean, out *C.MgOutput) C.gboolean {
 	return e.guard(internalError, func() error {
 		if next, due := e.queue().Next(draining != 0); due {
 			*out = C.MgOutput{
-				source: next.Source.c, timestamp: C.GstClockTime(next.Timestamp), duration: C.GstClockTime(next.Duration), repeat: boolean(next.Repeat),
+				source: next.Source.c, timestamp: C.GstClockTime(next.Timestamp), duration: C.GstClockTime(next.Duration), repeat: boolean(next.Repeat), moved: boolean(next.Moved),
 			}
 		}
 		return nil

@@ -43,9 +43,9 @@ type loaded struct {
 
 // view is the state for frames with one number of fields.
 type view struct {
-	fields         int
-	previous, next *Pyramid
-	solver         *Solver
+	fields           int
+	previous, next   *Pyramid
+	solver, backward *Solver
 }
 
 // NewTracker returns a tracker for frames of that format and size. Close releases its memory.
@@ -99,17 +99,35 @@ func (t *Tracker) Load(frame *compute.Frame, s Settings) error {
 // Skip leaves the frame without flow, so that the next one's starts from the frame before it. It
 // reports false, and does nothing, if there is no such frame.
 func (t *Tracker) Skip() bool {
-	if v := t.current; t.loaded.continues {
-		v.previous, v.next, t.summary, t.summarized = v.next, v.previous, Summary{}, true
+	if t.loaded.continues {
+		t.summary, t.summarized = Summary{}, true
+		t.Rewind()
 	}
 	return t.loaded.continues
+}
+
+// Rewind has the next frame's flow start from the same frame as this one's.
+func (t *Tracker) Rewind() { t.current.previous, t.current.next = t.current.next, t.current.previous }
+
+// Field returns the flow as it was solved; it is absent without a predecessor.
+func (t *Tracker) Field() Field { return t.field }
+
+// SolveBackward issues the work that finds the flow from this frame to the last. It follows a Solve that gave a Field.
+func (t *Tracker) SolveBackward() (Field, error) {
+	v := t.current
+	if v.backward == nil {
+		v.backward = NewSolver(t.device, t.arena, t.loaded.luma.Size())
+	}
+	return v.backward.Solve(v.next, v.previous, t.noise, t.loaded.plan)
 }
 
 // Solve is the second half of Process.
 func (t *Tracker) Solve() error {
 	v, luma, plan := t.current, t.loaded.luma, t.loaded.plan
 	if !t.loaded.continues {
-		v.solver.Reset()
+		if v.solver.Reset(); v.backward != nil {
+			v.backward.Reset()
+		}
 		v.solver.usualMismatch = 0
 		return nil
 	}
@@ -138,7 +156,7 @@ func (t *Tracker) Solve() error {
 func (t *Tracker) viewFor(fields int, size compute.Size) *view {
 	if t.views[fields] == nil {
 		t.views[fields] = &view{
-			fields, NewPyramid(t.device, t.arena, size), NewPyramid(t.device, t.arena, size), NewSolver(t.device, t.arena, size),
+			fields, NewPyramid(t.device, t.arena, size), NewPyramid(t.device, t.arena, size), NewSolver(t.device, t.arena, size), nil,
 		}
 	}
 	return t.views[fields]
