@@ -7,9 +7,9 @@ from pathlib import Path
 
 import cv2
 
-from . import denoising, elements, flow, machine, matching, motion, papers, realnoise, report, scaling
+from . import denoising, elements, flow, machine, matching, motion, papers, realnoise, report, scaling, warping
 
-PARTS = ("real", "denoise", "flow", "motion", "match", "scaling", "papers")
+PARTS = ("real", "denoise", "flow", "motion", "stabilize", "framerate", "match", "scaling", "papers")
 
 
 def arguments() -> argparse.Namespace:
@@ -24,7 +24,7 @@ def arguments() -> argparse.Namespace:
         help="the public data, which adds to the synthetic footage (default: $MGVISION_DATA)",
     )
     options = parser.parse_args()
-    for folder in ("cameras", "clips", "flow/middlebury", "flow/yosemite", "realnoise") if options.data else ():
+    for folder in ("cameras", "clips", "flow/middlebury", "flow/yosemite", "realnoise", "shaky") if options.data else ():
         if not (options.data / folder).is_dir():
             parser.error(f"{options.data} has no folder {folder}")
     return options
@@ -58,6 +58,9 @@ def main() -> None:
             show(comparisons[-1].markdown())
     if "motion" in parts:
         show(motion.compare(options.data) if options.data else "Motion events are left out, for want of public data.")
+    for name, measure in (("stabilize", warping.compare_stabilizers), ("framerate", warping.compare_interpolators)):
+        if name in parts:
+            show(measure(options.data))
     if "match" in parts:
         show(matching.compare(options.build / "mgvision", bandwidth))
         show(matching.compare_search(options.build / "mgvision"))

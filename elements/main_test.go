@@ -29,6 +29,7 @@ type subject struct {
 	factory, options string
 	required         string // options that are left out of the test's name
 	readsOnly        bool
+	queues           bool // it holds frames, and may put out none or several for one
 	// What a frame may cost on a GPU beyond the usual: bytes to it, bytes from it, and waits.
 	up, down, waits int
 
@@ -41,6 +42,9 @@ var subjects = []subject{
 	{factory: "mgdenoise", options: "temporal=false", down: 98 << 10, waits: 1},
 	{factory: "mgflow", readsOnly: true, up: 28 << 10, down: 4 << 10},
 	{factory: "mgflow", options: "output=color", up: 28 << 10, down: 4 << 10, waits: 1},
+	{factory: "mgstabilize", options: "lookahead=0", queues: true, up: 28 << 10, down: 72 << 10, waits: 1},
+	{factory: "mgstabilize", options: "mode=fixed", queues: true, up: 52 << 10, down: 144 << 10, waits: 2},
+	{factory: "mgframerate", queues: true, up: 4 << 10, waits: 1},
 	{factory: "eigenmatch", required: "model=" + oldModel, readsOnly: true},
 }
 

@@ -25,7 +25,7 @@ func TestRacingAStream(t *testing.T) {
 			p.Watch("q", func(buffer *gst.Buffer) {
 				_, flowErr := ReadFlow(buffer)
 				_, matchErr := ReadMatch(buffer)
-				if flowErr != nil && matchErr != nil && s.factory != "mgdenoise" {
+				if flowErr != nil && matchErr != nil && s.readsOnly {
 					t.Error(errors.Join(flowErr, matchErr))
 				}
 			})

@@ -34,13 +34,14 @@ func pick[T any](d dice, options ...T) T { return options[d.IntN(len(options))] 
 
 // texts are usable values of the string properties.
 var texts = map[string][]string{
-	"zones":        {"", "all:0,0,1,1", "speck:0.5,0.5,0.5001,0.5001;corner:1,1 0.9,1 1,0", "a:0,0,0.5,1;b:0.5,0,1,1"},
-	"ignore":       {"", "0,0,1,1", "0,0 1,0 0,1"},
-	"lines":        {"", "across:0,0.5 1,0.5", "tiny:0,0 0.0001,0;bent:0,0 1,1 0,1"},
-	"model":        {oldModel, slatesModel},
-	"region":       {"", "0,0,1,1", "0.3,0.1,0.9,0.6", "0.999,0.999,1,1", "0,0.5,1,0.5000001"},
-	"roi-type":     {"", "face"},
-	"cuda-devices": {"", "0", "1,0"},
+	"zones":            {"", "all:0,0,1,1", "speck:0.5,0.5,0.5001,0.5001;corner:1,1 0.9,1 1,0", "a:0,0,0.5,1;b:0.5,0,1,1"},
+	"ignore":           {"", "0,0,1,1", "0,0 1,0 0,1"},
+	"zone-sensitivity": {"", "all:1", "a:0;b:1"},
+	"lines":            {"", "across:0,0.5 1,0.5", "tiny:0,0 0.0001,0;bent:0,0 1,1 0,1"},
+	"model":            {oldModel, slatesModel},
+	"region":           {"", "0,0,1,1", "0.3,0.1,0.9,0.6", "0.999,0.999,1,1", "0,0.5,1,0.5000001"},
+	"roi-type":         {"", "face"},
+	"cuda-devices":     {"", "0", "1,0"},
 }
 
 // tunables returns an element's properties without those that choose the device.
@@ -63,7 +64,7 @@ func (d dice) value(p gstbridge.PropertyInfo) string {
 	case gstbridge.ValueChoice:
 		return pick(d, p.Choices...)
 	case gstbridge.ValueNumber:
-		return fmt.Sprint(pick(d, p.Min, p.Max, 0, 1e-300, 1e-30, 1e-6, some, some, some))
+		return fmt.Sprint(max(pick(d, p.Min, p.Max, 0, 1e-300, 1e-30, 1e-6, some, some, some), p.Min))
 	case gstbridge.ValueInteger:
 		if p.Name == "cycles" { // a thousand take too long
 			return pick(d, "-1", "1", "2", "5")
@@ -167,6 +168,9 @@ func TestEveryPropertyReadsBack(t *testing.T) {
 		}
 		for _, p := range slices.Repeat(tunables(t, s.factory), 5) {
 			value := d.value(p)
+			if p.Name == "rate" { // a hundred frames for each take too long
+				value = pick(d, "0.3", "1", "2.5", "100")
+			}
 			want := value
 			if p.Kind == gstbridge.ValueChoice && p.Name != "grid-size" {
 				want = strconv.Itoa(slices.Index(p.Choices, value))
@@ -244,18 +248,25 @@ func playRandomly(t *testing.T, s subject, properties []gstbridge.PropertyInfo, 
 	for _, in := range slices.Concat(d.shot(maximum), d.shot(maximum)) {
 		change(pick(d, 0, 0, 1, 3))
 		story = append(story, fmt.Sprint(in.Format.Name, in.Size, in.Caps, in.Flags))
-		want := plain.Push(in)
-		wantSound(t, in, want)
+		if s.factory == "mgframerate" {
+			in.Caps = ""
+		}
+		want := plain.Submit(in)
+		if !s.queues {
+			wantSound(t, in, want[0])
+		}
 		wantFinite(t, plain.Stats(s.factory))
 		in.Layout, in.Padding = pick(d, gsttest.Padded, gsttest.Separate), 1+d.IntN(70)
-		if sameResults(t, fmt.Sprint("padded by ", in.Padding), []gsttest.Frame{odd.Push(in)}, []gsttest.Frame{want}); t.Failed() {
+		if sameResults(t, fmt.Sprint("padded by ", in.Padding), odd.Submit(in), want); t.Failed() {
 			return
 		}
 	}
 	for _, message := range slices.Concat(plain.Messages("mgflow-motion"), plain.Messages("eigenmatch")) {
 		wantFinite(t, message)
 	}
-	if slices.ContainsFunc(plain.Warnings, func(w string) bool { return !strings.Contains(w, "wholly under ignore") }) {
+	if slices.ContainsFunc(plain.Warnings, func(w string) bool {
+		return !strings.Contains(w, "wholly under ignore") && !strings.Contains(w, "no such zone")
+	}) {
 		t.Errorf("warned: %q", plain.Warnings)
 	}
 }

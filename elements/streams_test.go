@@ -71,13 +71,16 @@ func TestHistoryOutlastsDiscont(t *testing.T) {
 
 func TestTimesFlagsAndMetasPass(t *testing.T) {
 	eachElement(t, func(t *testing.T, s subject) {
+		if s.factory == "mgframerate" { // which makes its own times, and takes no fields
+			return
+		}
 		h, in := gsttest.New(t, s.launch), clip("UYVY", small, 1)[0]
 		in.Caps, in.Ancillary = "interlace-mode=mixed,colorimetry=bt2100-pq,content-light-level=(string)1000:400", true
 		in.Regions = []gsttest.Region{{Type: "face", X: 1, Y: 2, Width: 30, Height: 40}}
 		in.Flags = gsttest.Discont | gsttest.Gap | gsttest.Interlaced | gsttest.TopFirst
 		for _, in.Time = range []time.Duration{0, 9 * time.Second, gsttest.NoTime, time.Second} {
 			out := h.Push(in)
-			if out.Time != in.Time || out.Flags != in.Flags || !slices.Equal(out.Regions, in.Regions) {
+			if out.Time != in.Time || out.Flags != in.Flags || slices.Equal(out.Regions, in.Regions) == s.queues {
 				t.Errorf("time %v, flags %x, regions %v", out.Time, out.Flags, out.Regions)
 			}
 			for _, api := range []string{"GstVideoTimeCodeMetaAPI", "GstVideoCaptionMetaAPI", "GstVideoAFDMetaAPI"} {

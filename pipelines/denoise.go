@@ -65,5 +65,5 @@ func Denoise(ctx context.Context, in, out string, options DenoiseOptions) error 
 }
 
 func (j job) video(ctx context.Context, in, out string) error {
-	return media.Transcode(ctx, in, out, j.filter, j.observer())
+	return media.Transcode(ctx, in, out, media.Transcoding{Filters: []media.Element{j.filter}}, j.observer())
 }

@@ -29,7 +29,7 @@ func (f flowJob) video(ctx context.Context, in string) ([]string, error) {
 	case f.format == npyFormat:
 		err = f.array(ctx, in, path)
 	case media.CanWrite(f.out):
-		err = media.TranscodeInColor(ctx, in, f.out, []media.Element{f.filter}, f.observer())
+		err = media.Transcode(ctx, in, f.out, media.Transcoding{Filters: []media.Element{f.filter}, Color: true}, f.observer())
 	default:
 		err = fmt.Errorf("%s: the extension names no format for a video; end the name in .flo, .npy, %s", f.out, media.Extensions)
 	}

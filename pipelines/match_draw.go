@@ -32,5 +32,5 @@ func (j job) draw(ctx context.Context, in, out string) error {
 	if path, _ := media.LocalPath(in); picture.CanWrite(out) {
 		return j.picture(ctx, path, out)
 	}
-	return media.TranscodeInColor(ctx, in, out, []media.Element{j.filter}, j.observer())
+	return media.Transcode(ctx, in, out, media.Transcoding{Filters: []media.Element{j.filter}, Color: true}, j.observer())
 }

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-
 	"github.com/urfave/cli/v2"
 
 	"github.com/mgvision/mgvision/internal/files/picture"
@@ -27,20 +25,7 @@ func denoiseCommand() (*cli.Command, error) {
 }
 
 func denoise(c *cli.Context, properties map[string]string) error {
-	if c.NArg() != 2 {
-		return misuse(c, "denoise takes two arguments, IN and OUT, and got %d", c.NArg())
-	}
-	in, out := c.Args().Get(0), c.Args().Get(1)
-	screen := newDisplay(c.App.ErrWriter)
-	err := pipelines.Denoise(c.Context, in, out, pipelines.DenoiseOptions{
-		Properties: properties,
-		Progress:   screen.follow,
-		Notice:     screen.notice,
+	return convert(c, properties, func(in, out string, options pipelines.VideoOptions) error {
+		return pipelines.Denoise(c.Context, in, out, pipelines.DenoiseOptions{Properties: options.Properties, Progress: options.Progress, Notice: options.Notice})
 	})
-	screen.clear()
-	if err != nil {
-		return err
-	}
-	_, err = fmt.Fprintln(c.App.Writer, out)
-	return err
 }

@@ -89,7 +89,9 @@ func newApp(stdout, stderr io.Writer) (*cli.App, error) {
 		return nil, err
 	}
 	commands := []*cli.Command{demoCommand()}
-	for _, describe := range []func() (*cli.Command, error){denoiseCommand, flowCommand, trainCommand, matchCommand, watchCommand, scanCommand} {
+	for _, describe := range []func() (*cli.Command, error){
+		denoiseCommand, stabilizeCommand, framerateCommand, flowCommand, trainCommand, matchCommand, watchCommand, scanCommand,
+	} {
 		command, err := describe()
 		if err != nil {
 			return nil, err

@@ -30,13 +30,17 @@ func withCameraFlags(command *cli.Command, action func(c *cli.Context, elements 
 		properties.showDefault(name, value)
 	}
 	command.Flags = slices.Concat(command.Flags, []cli.Flag{
-		&cli.BoolFlag{Name: "denoise", Usage: "run mgdenoise first"},
+		&cli.BoolFlag{Name: "stabilize", Usage: "run mgstabilize first, to hold the view"},
+		&cli.BoolFlag{Name: "denoise", Usage: "run mgdenoise before the analysis"},
 		&cli.StringFlag{Name: "model", Usage: "run eigenmatch with the file `MODEL`, from mgvision train"},
 	})
 	return properties.addTo(command, func(c *cli.Context, properties map[string]string) error {
 		elements := map[string]map[string]string{}
 		if len(properties) > 0 {
 			elements["mgflow"] = properties
+		}
+		if c.Bool("stabilize") {
+			elements["mgstabilize"] = nil
 		}
 		if c.Bool("denoise") {
 			elements["mgdenoise"] = nil

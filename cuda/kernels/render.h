@@ -47,7 +47,10 @@ KERNEL(interpolate, Interpolation, THREADS) {
           }
           own[k] = values[k][y - top][x - left];
         }
-        candidate_shares(&job, sums, shares);
+        float evidence =
+            graphic_evidence(&job, load_sample(&job.graphic[0], x, y), own, errors[2][y - top][x - left]);
+        store_sample(&job.graphic[1], x, y, evidence);
+        candidate_shares(&job, sums, evidence, shares);
         store_sample(&job.out, x, y, mix_candidates(own, shares));
         UNROLL for (int k = 0; k < 2; k++) store_sample(&job.weights[k], x, y, 255 * shares[k]);
       });

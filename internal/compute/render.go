@@ -5,7 +5,7 @@ package compute
 type RenderOps interface {
 	// WarpPerspective samples a plane along a homography.
 	WarpPerspective(PerspectiveWarping)
-	// Interpolate makes the picture at a time between two, and writes the Weights that it took.
+	// Interpolate makes the picture at a time between two, and writes the Weights that it took and the second Graphic.
 	Interpolate(Interpolation)
 	// InterpolateAlike is Interpolate with the Weights of another plane.
 	InterpolateAlike(Interpolation)
@@ -32,6 +32,7 @@ type Interpolation struct {
 	Out, From, To  Plane
 	Flow           [2]Vectors // from From to To, at the places of Time
 	Weights        [2]Plane   // Uint8, of Out's size: the share of each field's candidate, in 255ths
+	Graphic        [2]Plane   // Uint8, of Out's size: how surely each sample is of a static graphic, before this pair and with it
 	ScaleX, ScaleY float32    // Flow's samples to one of Out's; at most 1
 	Time           float32
 	Unit           float32 // the codes in a 255th of full scale

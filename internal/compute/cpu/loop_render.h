@@ -93,7 +93,7 @@ static void interpolate_tile(const void *arg, Tile tile) {
   int n = tile.x1 - tile.x0, reach = round_up(n, LANES) + 2 * R;
   FieldRows fields;
   plan_field_rows(&fields, job, tile.x0 - R, reach);
-  Row values[R + 1][3], errors[SIDE][3], down[3], out, weights[2];
+  Row values[R + 1][3], errors[SIDE][3], down[3], out, weights[2], graphic = {0};
   for (int row = 0; row < tile.y1 - tile.y0 + 2 * R; row++) {
     candidate_row(job, &fields, tile.y0 - R + row, values[row % (R + 1)], errors[row % SIDE]);
     if (row < 2 * R)
@@ -104,17 +104,22 @@ static void interpolate_tile(const void *arg, Tile tile) {
         UNROLL for (int j = 1; j <= SIDE; j++) sum += load(errors[(row + j) % SIDE][k].at + i);
         store(down[k].at + i, sum);
       }
+    int y = tile.y0 + row - 2 * R;
+    load_span(graphic.at, &job->graphic[0], tile.x0, y, n);
     for (int i = 0; i < n; i += LANES) {
       real sums[3] = {0}, own[3], shares[2];
       UNROLL for (int k = 0; k < 3; k++) {
         UNROLL for (int j = 0; j < SIDE; j++) sums[k] += load(down[k].at + i + j);
         own[k] = load(values[(row - R) % (R + 1)][k].at + i + R);
       }
-      candidate_shares(job, sums, shares);
+      real evidence =
+          graphic_evidence(job, load(graphic.at + i), own, load(errors[(row - R) % SIDE][2].at + i + R));
+      store(graphic.at + i, evidence);
+      candidate_shares(job, sums, evidence, shares);
       store(out.at + i, mix_candidates(own, shares));
       UNROLL for (int k = 0; k < 2; k++) store(weights[k].at + i, 255 * shares[k]);
     }
-    int y = tile.y0 + row - 2 * R;
+    store_span(&job->graphic[1], tile.x0, y, n, graphic.at);
     store_span(&job->out, tile.x0, y, n, out.at);
     UNROLL for (int k = 0; k < 2; k++) store_span(&job->weights[k], tile.x0, y, n, weights[k].at);
   }

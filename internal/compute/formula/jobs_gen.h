@@ -227,12 +227,13 @@ typedef struct {
   Plane to;
   Vectors flow[2];
   Plane weights[2];
+  Plane graphic[2];
   float scale_x;
   float scale_y;
   float time;
   float unit;
 } Interpolation;
-static_assert(sizeof(Interpolation) == 592 && 592 <= MAX_JOB_BYTES, "Interpolation is as in Go, and fits");
+static_assert(sizeof(Interpolation) == 720 && 720 <= MAX_JOB_BYTES, "Interpolation is as in Go, and fits");
 
 typedef struct {
   Plane tensors;

@@ -31,17 +31,18 @@ func (d *Device) candidates(job compute.Interpolation) func(x, y int) (values, e
 			across, down := (x+0.5)*scaleX-0.5, (y+0.5)*scaleY-0.5
 			u[k], v[k] = f[0].Bilinear(across, down)/scaleX, f[1].Bilinear(across, down)/scaleY
 		}
+		a, b := from.Nearest(column, row), to.Nearest(column, row)
+		values[2], errors[2] = (1-t)*a+t*b, math.Abs(b-a)
 		apart := min(max(4*max(math.Abs(u[1]-u[0]), math.Abs(v[1]-v[0]))-1, 0), 1)
 		for k := range fields {
 			du, dv := (u[0]+u[1])/2+apart*(u[k]-u[1-k])/2, (v[0]+v[1])/2+apart*(v[k]-v[1-k])/2
 			a, hasA := from.Sharp(x-t*du, y-t*dv), inside(x-t*du, y-t*dv)
 			b, hasB := to.Sharp(x+(1-t)*du, y+(1-t)*dv), inside(x+(1-t)*du, y+(1-t)*dv)
 			onlyA, onlyB, lopsided := hasA*(1-hasB), hasB*(1-hasA), math.Abs(hasA-hasB)
-			values[k] = onlyA*a + onlyB*b + (1-onlyA-onlyB)*((1-t)*a+t*b)
+			hidden, median := min(max(((math.Abs(b-a)-errors[2])/float64(job.Unit)-16)/32, 0), 1), min(max(values[2], min(a, b)), max(a, b))
+			values[k] = onlyA*a + onlyB*b + (1-onlyA-onlyB)*(hidden*median+(1-hidden)*((1-t)*a+t*b))
 			errors[k] = (1-lopsided)*math.Abs(b-a) + lopsided*2*float64(job.Unit)
 		}
-		a, b := from.Nearest(column, row), to.Nearest(column, row)
-		values[2], errors[2] = (1-t)*a+t*b, math.Abs(b-a)
 		return values, errors
 	}
 }
@@ -68,10 +69,17 @@ func (d *Device) Interpolate(job compute.Interpolation) {
 		errors := grid.Tabulate(padded, func(x, y int) float64 { return all[y*padded.Width+x][k] / float64(job.Unit) })
 		weights[k] = convolve(errors, slices.Repeat([]float64{1.0 / (2*r + 1)}, 2*r+1)).Map(func(_, _ int, mean float64) float64 { return math.Pow(2+mean, -3) })
 	}
+	graphic := d.read(job.Graphic[0]).Map(func(x, y int, before float64) float64 {
+		values, errors := at(x, y)
+		still, expected := min(max(2-errors[2]/float64(3*job.Unit), 0), 1), math.Abs((values[0]+values[1])/2-values[2])/float64(job.Unit)
+		return still * (0.85*before + 1.2*min(expected, 31))
+	})
+	d.write(job.Graphic[1], graphic)
 	var shares [2]grid.Grid
 	for k := range shares {
 		shares[k] = weights[k].Map(func(x, y int, w float64) float64 {
-			return 255 * w / (weights[0].At(x, y) + weights[1].At(x, y) + weights[2].At(x, y))
+			still := min(max((graphic.At(x, y)-96)/32, 0), 1)
+			return 255 * (1 - still) * w / (weights[0].At(x, y) + weights[1].At(x, y) + weights[2].At(x, y))
 		})
 		d.write(job.Weights[k], shares[k])
 	}

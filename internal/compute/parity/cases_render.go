@@ -48,8 +48,11 @@ func interpolate(b *bench, size compute.Size) {
 			v := b.fill(b.floats(coarse), func(x, y int) float64 { return 1.5 * math.Cos(float64(x+y)/11) })
 			frame := b.frame(compute.FormatNamed("GRAY8"), size)
 			job.Flow[k], job.Weights[k] = compute.Vectors{U: u, V: v}, frame.Color(0)
+			frame = b.frame(compute.FormatNamed("GRAY8"), size)
+			job.Graphic[k] = b.fill(frame.Color(0), func(x, y int) float64 { return float64((11*x + 5*y) % 256) })
 		}
 		b.Interpolate(job)
+		b.expect("graphic", job.Graphic[1], tolerance{absolute: 1})
 		b.expect("between", job.Out, tolerance{absolute: 0.1 + rounding[i]})
 		b.expect("weights", job.Weights[1], tolerance{absolute: 1})
 		for _, weights := range job.Weights {

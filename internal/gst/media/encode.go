@@ -117,8 +117,8 @@ func (e *encoder) conform(info VideoInfo, codec videoCodec) ([]Element, error) {
 	return elements, nil
 }
 
-// addAudio adds a track for sound with those caps, copied if the container takes it.
-func (e *encoder) addAudio(caps *gst.Caps) (chain, error) {
+// addAudio adds a track for sound with those caps, copied if the container takes it, or else filtered and encoded.
+func (e *encoder) addAudio(caps *gst.Caps, filters []Element) (chain, error) {
 	defer runtime.KeepAlive(caps)
 	for _, sound := range e.container.copies {
 		if !fits(caps, sound.caps) {
@@ -131,7 +131,7 @@ func (e *encoder) addAudio(caps *gst.Caps) (chain, error) {
 	}
 	value, _ := caps.GetStructureAt(0).GetValue("channels") // nil if absent
 	channels, _ := value.(int)
-	return e.addTrack("audio", e.container.audio.elements(max(channels, 1)))
+	return e.addTrack("audio", append(filters, e.container.audio.elements(max(channels, 1))...))
 }
 
 func (e *encoder) addTrack(kind string, elements []Element) (chain, error) {

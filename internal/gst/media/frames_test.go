@@ -123,7 +123,7 @@ func TestHTTPInput(t *testing.T) {
 		t.Error("frames are missing")
 	}
 	absent := strings.Replace(server.URL, "://", "://name:secret@", 1) + "/absent"
-	err := Transcode(t.Context(), absent, filepath.Join(t.TempDir(), "out.y4m"), element("identity"), Observer{})
+	err := Transcode(t.Context(), absent, filepath.Join(t.TempDir(), "out.y4m"), through(element("identity")), Observer{})
 	if err == nil || !strings.Contains(err.Error(), "404") || strings.Contains(err.Error(), "secret") {
 		t.Errorf("got %v; want the status, and no password", err)
 	}

@@ -75,7 +75,7 @@ func convert(t *testing.T, input, extension string) (output, notices string) {
 		}
 	}
 	output = filepath.Join(t.TempDir(), `ü 'b' ! %d`+extension)
-	must(t, Transcode(t.Context(), input, output, element("identity"), Observer{Notice: func(line string) { notices += line + "\n" }}))
+	must(t, Transcode(t.Context(), input, output, through(element("identity")), Observer{Notice: func(line string) { notices += line + "\n" }}))
 	return output, notices
 }
 
@@ -105,3 +105,5 @@ func inspect(t *testing.T, path string) contents {
 	}))
 	return c
 }
+
+func through(filter Element) Transcoding { return Transcoding{Filters: []Element{filter}} }

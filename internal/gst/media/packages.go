@@ -27,13 +27,13 @@ var provides = map[string][]string{
 		"application/ogg", "audio/ogg", "video/ogg", "audio/x-opus", "audio/x-vorbis", "video/x-theora",
 	},
 	packageGood: {
-		"aacparse", "ac3parse", "avidemux", "avimux", "flacparse", "matroskademux", "matroskamux", "mp4mux", "mpegaudioparse",
+		"aacparse", "ac3parse", "avidemux", "avimux", "deinterlace", "flacparse", "matroskademux", "matroskamux", "mp4mux", "mpegaudioparse",
 		"qtdemux", "qtmux", "rtspsrc", "souphttpsrc", "videocrop", "videoflip", "vp9dec", "vp9enc", "webmmux",
 		"audio/x-flac", "image/jpeg", "video/quicktime", "video/webm", "video/x-flv", "video/x-matroska", "video/x-msvideo",
 		"video/x-vp8", "video/x-vp9", "http", "https", "rtsp", "udp",
 	},
 	packageBad: {
-		"h264parse", "h265parse", "mpegtsmux", "tsdemux", "y4mdec",
+		"h264parse", "h265parse", "mpegtsmux", "pitch", "tsdemux", "y4mdec",
 		"application/mxf", "application/x-yuv4mpeg", "video/mpegts", "video/x-av1", "rtmp", "srt",
 	},
 	packageUgly:  {"x264enc", "video/x-ms-asf"},

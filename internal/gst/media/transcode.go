@@ -27,19 +27,19 @@ func (o Observer) progress(frames int, fraction float64) {
 	}
 }
 
-// Transcode decodes input, a path or a URI, sends its video through filter and
+// Transcoding is what Transcode does to a video.
+type Transcoding struct {
+	Filters []Element
+	// Color has gray video reach the filters as RGB, for them to draw on.
+	Color bool
+	// Retiming is set if the last filter changes the frame rate or the speed.
+	Retiming *Retiming
+}
+
+// Transcode decodes input, a path or a URI, sends its video through the filters and
 // writes it with every sound track to output, in the format that the extension
 // names. The output appears whole or not at all.
-func Transcode(ctx context.Context, input, output string, filter Element, observer Observer) error {
-	return transcodeFile(ctx, input, output, Branch{Elements: []Element{filter}}, observer)
-}
-
-// TranscodeInColor is Transcode for filters that draw in color, even on gray video.
-func TranscodeInColor(ctx context.Context, input, output string, filters []Element, observer Observer) error {
-	return transcodeFile(ctx, input, output, Branch{Elements: filters, Color: true}, observer)
-}
-
-func transcodeFile(ctx context.Context, input, output string, branch Branch, observer Observer) error {
+func Transcode(ctx context.Context, input, output string, t Transcoding, observer Observer) error {
 	c, err := containerFor(output)
 	if err != nil {
 		return err
@@ -51,14 +51,17 @@ func transcodeFile(ctx context.Context, input, output string, branch Branch, obs
 			return err
 		}
 		defer file.Discard()
-		if err := transcode(ctx, input, software, c, file, branch, observer); err != nil {
+		if err := transcode(ctx, input, software, c, file, t, observer); err != nil {
 			return err
 		}
 		return file.Commit(ctx)
 	})
 }
 
-func transcode(ctx context.Context, input string, software bool, c container, file *atomicfile.File, branch Branch, observer Observer) error {
+func transcode(ctx context.Context, input string, software bool, c container, file *atomicfile.File, t Transcoding, observer Observer) error {
+	if t.Retiming.changesSpeed() {
+		c.copies = nil
+	}
 	d, err := openDecoder(ctx, input, c.copyCaps(), software, observer.Notice)
 	if err != nil {
 		return err
@@ -70,16 +73,18 @@ func transcode(ctx context.Context, input string, software bool, c container, fi
 	}
 	// The turn comes first, so that directions are those of the upright picture.
 	turn, info := upright(d.info, d.orientation)
-	filters, info := branch.filters(info)
-	video, err := e.addVideo(slices.Concat([]Element{frameQueue}, turn, filters), info)
+	deinterlace, info := t.Retiming.before(d.pipeline, info)
+	filters, info := Branch{Elements: t.Filters, Color: t.Color}.filters(info)
+	rate, info := t.Retiming.after(info)
+	video, err := e.addVideo(slices.Concat([]Element{frameQueue}, turn, deinterlace, filters, rate), info)
 	if err != nil {
 		return err
 	}
 	d.video.branch = video.sink()
 	dropStaleTags(video.sink())
-	advanceTimestamps(video.sink(), info.Rate)
+	advanceTimestamps(video.sink(), d.info.Rate)
 	frames := countBuffers(video[1].GetStaticPad("sink"))
-	if err := addOtherStreams(d, e); err != nil {
+	if err := addOtherStreams(d, e, t.Retiming); err != nil {
 		return err
 	}
 	if err := d.start(ctx); err != nil {
@@ -99,7 +104,7 @@ func transcode(ctx context.Context, input string, software bool, c container, fi
 }
 
 // addOtherStreams gives each sound track a branch, and says what is left out.
-func addOtherStreams(d *decoder, e *encoder) error {
+func addOtherStreams(d *decoder, e *encoder, retiming *Retiming) error {
 	if e.muxer != nil {
 		if err := d.lacks("audio/"); err != nil {
 			return err
@@ -114,8 +119,10 @@ func addOtherStreams(d *decoder, e *encoder) error {
 			d.say("%s: subtitles are not kept", e.output)
 		case e.muxer == nil:
 			d.say("%s: Y4M holds no sound; .mkv keeps it", e.output)
+		case !retiming.keepsSound():
+			d.say("%s: sound is kept only at a tenth to ten times the speed", e.output)
 		default:
-			track, err := e.addAudio(s.caps())
+			track, err := e.addAudio(s.caps(), retiming.sound())
 			if err != nil {
 				return err
 			}

@@ -144,7 +144,7 @@ func TestFailuresGiveOneLineAndNoFile(t *testing.T) {
 		{filmFrames(t, "format=I420,width=1,height=1"), "out.webm", identity, "too small"},
 	} {
 		dir := t.TempDir()
-		wantError(t, Transcode(t.Context(), c.input, filepath.Join(dir, c.output), c.filter, Observer{}), c.want)
+		wantError(t, Transcode(t.Context(), c.input, filepath.Join(dir, c.output), through(c.filter), Observer{}), c.want)
 		wantNoFiles(t, dir)
 	}
 }
@@ -155,7 +155,7 @@ func TestMissingDecoderNamesItsPackage(t *testing.T) {
 	must(t, err)
 	defer decoder.SetPluginRank(gst.Rank(decoder.GetPluginRank()))
 	decoder.SetPluginRank(gst.RankNone)
-	err = Transcode(t.Context(), input, filepath.Join(t.TempDir(), "out.y4m"), element("identity"), Observer{})
+	err = Transcode(t.Context(), input, filepath.Join(t.TempDir(), "out.y4m"), through(element("identity")), Observer{})
 	wantError(t, err, "decoder; install gstreamer1.0-libav")
 }
 
@@ -187,7 +187,7 @@ func TestCancellationLeavesNoFile(t *testing.T) {
 	dir := t.TempDir()
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
-	err := Transcode(ctx, filmFrames(t, small), filepath.Join(dir, "out.webm"), element("identity"), Observer{Progress: func(int, float64) { cancel() }})
+	err := Transcode(ctx, filmFrames(t, small), filepath.Join(dir, "out.webm"), through(element("identity")), Observer{Progress: func(int, float64) { cancel() }})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}

@@ -29,6 +29,8 @@ type Interpolator struct {
 	halved    [2]compute.Vectors
 	step      compute.Vectors
 	weights   [2]compute.Plane
+	graphic   [2]compute.Plane // before the last two frames, and with them
+	written   [2]bool
 }
 
 // New returns an interpolator. Close releases its memory.
@@ -54,7 +56,7 @@ func (p *Interpolator) Close() {
 // Reset makes the next frame one without a predecessor.
 func (p *Interpolator) Reset() {
 	p.tracker.Reset()
-	p.converted = [2]bool{}
+	p.converted, p.written = [2]bool{}, [2]bool{}
 }
 
 // Load takes the next frame.
@@ -64,6 +66,9 @@ func (p *Interpolator) Load(frame *compute.Frame, preset flow.Preset) error {
 		settings.Preset--
 	}
 	p.floats[0], p.floats[1], p.converted = p.floats[1], p.floats[0], [2]bool{p.converted[1], false}
+	if p.written[1] {
+		p.graphic[0], p.graphic[1], p.written = p.graphic[1], p.graphic[0], [2]bool{true, false}
+	}
 	return p.tracker.Load(frame, settings)
 }
 
@@ -81,7 +86,11 @@ func (p *Interpolator) Solve() error {
 }
 
 // Continues reports whether the last two frames belong to one shot.
-func (p *Interpolator) Continues() bool { return p.tracker.Summarize().Solved }
+func (p *Interpolator) Continues() bool {
+	continues := p.tracker.Summarize().Solved
+	p.written[0] = p.written[0] && continues
+	return continues
+}
 
 func (p *Interpolator) reserve(frame *compute.Frame) error {
 	for side := range p.floats {
@@ -89,7 +98,7 @@ func (p *Interpolator) reserve(frame *compute.Frame) error {
 			p.floats[side] = append(p.floats[side], p.arena.Plane(frame.View(c).Size()))
 		}
 		if p.weights[side].Absent() {
-			p.weights[side] = p.arena.Codes(frame.Size)
+			p.weights[side], p.graphic[side] = p.arena.Codes(frame.Size), p.arena.Codes(frame.Size)
 		}
 	}
 	if field := p.fields[0]; field.Level != p.level {
@@ -131,6 +140,10 @@ func (p *Interpolator) Render(out, from, to *compute.Frame, time float64) error 
 		}
 		p.converted[side] = true
 	}
+	if !p.written[0] {
+		p.device.Mix(compute.Mix{Out: [3]compute.Plane{p.graphic[0]}, In: [3]compute.Plane{p.floats[0][0]}}) // zeros
+	}
+	p.written = [2]bool{true, true}
 	t, fields := float32(time), [2]compute.Vectors{p.moved[0], p.moved[0]}
 	if p.move(fields[0], p.fields[0].Vectors, t); len(p.fields) > 1 {
 		fields[1] = p.moved[1]
@@ -145,7 +158,7 @@ func (p *Interpolator) Render(out, from, to *compute.Frame, time float64) error 
 			fields, level = p.halve(fields), 1
 		}
 		job := compute.Interpolation{
-			Out: out.View(c), From: p.floats[0][i], To: p.floats[1][i], Flow: fields, Time: t, Unit: float32(out.Format.Max()) / 255,
+			Out: out.View(c), From: p.floats[0][i], To: p.floats[1][i], Flow: fields, Graphic: p.graphic, Time: t, Unit: float32(out.Format.Max()) / 255,
 			ScaleX: float32(int(1)<<c.SubX) / float32(int(1)<<level), ScaleY: float32(int(1)<<c.SubY) / float32(int(1)<<level),
 		}
 		for k, weights := range p.weights {

@@ -99,7 +99,9 @@ func CheckFilters(ctx context.Context, c config.Camera) error {
 func matcherName(model int) string { return fmt.Sprint("eigenmatch", model) }
 
 func filters(c config.Camera) (all []media.Element) {
-	for _, e := range []media.Element{{Factory: "mgdenoise", Properties: c.Denoise}, {Factory: "mgflow", Properties: c.Flow}} {
+	for _, e := range []media.Element{
+		{Factory: "mgstabilize", Properties: c.Stabilize}, {Factory: "mgdenoise", Properties: c.Denoise}, {Factory: "mgflow", Properties: c.Flow},
+	} {
 		if e.Properties != nil {
 			all = append(all, e)
 		}

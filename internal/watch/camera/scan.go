@@ -38,5 +38,5 @@ func Draw(ctx context.Context, settings config.Camera, input, output string, obs
 			all[i].Properties["output"] = drawing
 		}
 	}
-	return media.TranscodeInColor(ctx, input, output, all, observer)
+	return media.Transcode(ctx, input, output, media.Transcoding{Filters: all, Color: true}, observer)
 }

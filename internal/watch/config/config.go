@@ -17,10 +17,13 @@ import (
 )
 
 // Factories are the elements that a camera may run, in the order that frames pass them.
-var Factories = []string{"mgdenoise", "mgflow", "eigenmatch"}
+var Factories = []string{"mgstabilize", "mgdenoise", "mgflow", "eigenmatch"}
 
 // FlowDefaults replace mgflow's own for a camera, where nothing reads the vectors.
 var FlowDefaults = Properties{"preset": "fast", "grid-size": "8", "zones": "all:0,0,1,1", "skip-still": "true"}
+
+// StabilizeDefaults replace mgstabilize's own for a camera, which is mounted and live.
+var StabilizeDefaults = Properties{"mode": "fixed", "lookahead": "0"}
 
 // Properties are an element's, as text.
 type Properties = map[string]string
@@ -40,12 +43,12 @@ type Camera struct {
 	Name    string
 	FromURL bool // it is in no file
 	Source
-	Timeout       time.Duration // without a frame, before it counts as stalled
-	Denoise, Flow Properties    // nil unless that element runs
-	Models        []Model
-	Serve         bool
-	Record        *Record // nil for none
-	Clips         *Clips  // nil for none
+	Timeout                  time.Duration // without a frame, before it counts as stalled
+	Stabilize, Denoise, Flow Properties    // nil unless that element runs
+	Models                   []Model
+	Serve                    bool
+	Record                   *Record // nil for none
+	Clips                    *Clips  // nil for none
 }
 
 // Model is one eigenmatch.
@@ -100,6 +103,10 @@ func (c *Camera) complete() {
 	if c.adoptLogin(); c.Flow != nil || c.Clips != nil {
 		*c = c.WithFlow(nil)
 	}
+	if given := c.Stabilize; given != nil {
+		c.Stabilize = maps.Clone(StabilizeDefaults)
+		maps.Copy(c.Stabilize, given)
+	}
 	for i := range c.Models {
 		m := &c.Models[i]
 		file := strings.ToValidUTF8(filepath.Base(m.Properties["model"]), "\uFFFD")
@@ -153,6 +160,9 @@ func (c *Config) AddURL(text string, elements map[string]Properties, clips *Clip
 	camera := Camera{FromURL: true, Source: Source{URL: u}, Clips: clips}.WithFlow(elements["mgflow"])
 	camera.Name = unique(base, func(name string) bool { return c.Find(name) >= 0 })
 	own := func(given Properties) Properties { return maps.Collect(maps.All(given)) }
+	if given, runs := elements["mgstabilize"]; runs {
+		camera.Stabilize = own(given)
+	}
 	if given, runs := elements["mgdenoise"]; runs {
 		camera.Denoise = own(given)
 	}

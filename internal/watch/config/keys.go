@@ -29,6 +29,7 @@ type (
 		Clips       yaml.Node   `yaml:"clips"`
 		Serve       bool        `yaml:"serve"`
 		Record      yaml.Node   `yaml:"record"`
+		Stabilize   yaml.Node   `yaml:"mgstabilize"`
 		Denoise     yaml.Node   `yaml:"mgdenoise"`
 		Flow        yaml.Node   `yaml:"mgflow"`
 		Match       yaml.Node   `yaml:"eigenmatch"`

@@ -22,13 +22,14 @@ func (r reader) camera(name string, n *yaml.Node) (c Camera, err error) {
 		return c, at(n, "the camera %s has no url", name)
 	}
 	c.TLS = TLS{CAFile: r.path(keys.CAFile), Fingerprint: string(keys.Fingerprint)}
-	var faults [6]error
+	var faults [7]error
 	c.Denoise, faults[0] = r.properties("mgdenoise", &keys.Denoise)
 	c.Flow, faults[1] = r.properties("mgflow", &keys.Flow)
 	c.Models, faults[2] = r.models(&keys.Match)
 	c.Record, faults[3] = r.record(&keys.Record)
 	c.Clips, faults[4] = r.clips(&keys.Clips)
 	c.Login, faults[5] = r.login(n, keys.loginKeys, c.URL)
+	c.Stabilize, faults[6] = r.properties("mgstabilize", &keys.Stabilize)
 	c.complete()
 	secure := c.URL.Scheme == "rtsps"
 	if c.Clips != nil && c.Clips.Source != nil {

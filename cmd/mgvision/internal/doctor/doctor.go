@@ -53,7 +53,7 @@ func Examine(ctx context.Context) Report {
 	}
 	return Report{
 		{"System", system()},
-		{"Elements", []Check{tryDenoise(ctx), tryFlow(ctx), tryMatch(ctx, nil), installedPlugin(ctx)}},
+		{"Elements", []Check{tryDenoise(ctx), tryFlow(ctx), tryStabilize(ctx), tryFramerate(ctx), tryMatch(ctx, nil), installedPlugin(ctx)}},
 		{"GPU", gpus()},
 		{"Formats", formats()},
 	}

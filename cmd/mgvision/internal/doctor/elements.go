@@ -1,6 +1,7 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,30 @@ import (
 	"github.com/mgvision/mgvision/internal/scene"
 )
 
-// minGain is the decibels that a working denoiser clears by far on the trial picture.
+// minGain is the decibels that a working element clears by far on the trial pictures.
 const minGain = 2
+
+// tryGain judges a trial that returns two pictures to compare without the element, and two with it.
+func tryGain(e media.Element, format string, trial func(*scene.Scene) ([4]*picture.Picture, error)) Check {
+	truth, err := scene.New(320, 180)
+	if err != nil {
+		return Check{e.Factory, Failed, err.Error()}
+	}
+	p, err := trial(truth)
+	if err != nil {
+		return Check{e.Factory, Failed, err.Error()}
+	}
+	before, badBefore := scene.PSNR(p[0], p[1])
+	after, badAfter := scene.PSNR(p[2], p[3])
+	if err := cmp.Or(badBefore, badAfter); err != nil {
+		return Check{e.Factory, Failed, err.Error()}
+	}
+	detail := fmt.Sprintf(format, before, after)
+	if after < before+minGain {
+		return Check{e.Factory, Failed, detail + ", which is too little"}
+	}
+	return Check{e.Factory, OK, detail}
+}
 
 func tryDenoise(ctx context.Context) Check {
 	return tryDenoiser(ctx, media.Element{Factory: "mgdenoise"})
@@ -23,38 +46,17 @@ func tryDenoise(ctx context.Context) Check {
 
 // tryDenoiser runs an element on a small noisy picture, and judges the result.
 func tryDenoiser(ctx context.Context, e media.Element) Check {
-	before, after, err := trial(ctx, e)
-	if err != nil {
-		return Check{e.Factory, Failed, err.Error()}
-	}
-	detail := fmt.Sprintf("takes a noisy picture from %.1f to %.1f dB", before, after)
-	if after < before+minGain {
-		return Check{e.Factory, Failed, detail + ", which is too little"}
-	}
-	return Check{e.Factory, OK, detail}
-}
-
-func trial(ctx context.Context, e media.Element) (before, after float64, err error) {
-	truth, err := scene.New(320, 180)
-	if err != nil {
-		return 0, 0, err
-	}
-	clean, noisy := truth.Frame(0), truth.Frame(0)
-	scene.AddNoise(noisy, 25, 0)
-	filter, err := media.NewFilter(ctx, "", e)
-	if err != nil {
-		return 0, 0, err
-	}
-	defer filter.Close()
-	denoised, err := filter.Apply(ctx, noisy)
-	if err != nil {
-		return 0, 0, err
-	}
-	if before, err = scene.PSNR(noisy, clean); err != nil {
-		return 0, 0, err
-	}
-	after, err = scene.PSNR(denoised, clean)
-	return before, after, err
+	return tryGain(e, "takes a noisy picture from %.1f to %.1f dB", func(truth *scene.Scene) (pictures [4]*picture.Picture, err error) {
+		clean, noisy := truth.Frame(0), truth.Frame(0)
+		scene.AddNoise(noisy, 25, 0)
+		filter, err := media.NewFilter(ctx, "", e)
+		if err != nil {
+			return pictures, err
+		}
+		defer filter.Close()
+		denoised, err := filter.Apply(ctx, noisy)
+		return [4]*picture.Picture{noisy, clean, denoised, clean}, err
+	})
 }
 
 // maxMiss is the share of the trial's motion that a working mgflow misses far less than.
