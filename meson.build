@@ -2,6 +2,7 @@ project('mgvision', 'c', version: '0.1.0', license: 'LGPL-2.1-or-later', meson_v
 
 gstreamer = dependency('gstreamer-1.0', version: '>=1.20')
 dependency('gstreamer-video-1.0')
+dependency('libtiff-4')
 
 # The scripts look for the header at each build, so that one installed later is picked up.
 header = run_command('bash', '-c', 'source scripts/env.sh && cuda_include', check: false)

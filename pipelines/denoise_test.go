@@ -51,12 +51,13 @@ func wantCleaner(t *testing.T, got *picture.Picture, n int) {
 
 func save(t *testing.T, path string, pages ...*picture.Picture) {
 	t.Helper()
-	var file bytes.Buffer
-	w := must(picture.NewWriter(&file, path, len(pages)))
+	file := must(os.Create(path))
+	defer file.Close()
+	w := must(picture.NewWriter(file, path, len(pages)))
+	defer w.Close()
 	for _, p := range pages {
 		check(t, w.Write(p))
 	}
-	check(t, os.WriteFile(path, file.Bytes(), 0o600))
 }
 
 func saveVideo(t *testing.T, path string, frames int) {
@@ -147,11 +148,11 @@ func TestDepthAndAlphaAreKept(t *testing.T) {
 		in := speckled(format)
 		save(t, "in.png", in)
 		check(t, pipelines.Denoise(t.Context(), "in.png", "out.png", pipelines.DenoiseOptions{Properties: map[string]string{"strength": "0"}}))
-		if !bytes.Equal(must(picture.Read("out.png")).Pix, in.Pix) {
+		if !bytes.Equal(must(picture.Read(t.Context(), "out.png")).Pix, in.Pix) {
 			t.Errorf("%s changed at strength 0", format)
 		}
 		check(t, pipelines.Denoise(t.Context(), "in.png", "out.png", pipelines.DenoiseOptions{}))
-		out := must(picture.Read("out.png"))
+		out := must(picture.Read(t.Context(), "out.png"))
 		if out.Format != format || bytes.Equal(out.Pix, in.Pix) {
 			t.Fatalf("%s came out as %s, or unchanged", format, out.Format)
 		}
@@ -198,7 +199,7 @@ func TestFolder(t *testing.T) {
 		t.Fatalf("wrote %q, want %q", got, want)
 	}
 	for n, name := range want {
-		wantCleaner(t, must(picture.Read("new/out/"+name)), n)
+		wantCleaner(t, must(picture.Read(t.Context(), "new/out/"+name)), n)
 	}
 	check(t, pipelines.Denoise(t.Context(), "in/c.bmp.png", "alone.png", pipelines.DenoiseOptions{}))
 	if !bytes.Equal(must(os.ReadFile("alone.png")), must(os.ReadFile("new/out/c.bmp.png"))) {

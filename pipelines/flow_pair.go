@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"os"
 
 	"github.com/mgvision/mgvision/internal/files/atomicfile"
 	"github.com/mgvision/mgvision/internal/files/flowfile"
@@ -17,7 +17,7 @@ func (f flowJob) pair(ctx context.Context, a, b, truthPath string) (FlowResult, 
 	if f.draws() && !picture.CanWrite(f.out) {
 		return FlowResult{}, fmt.Errorf("%s: the extension names no format for two pictures; end the name in .flo, .npy, .png, .tif, .jpg or .ppm", f.out)
 	}
-	paths, pictures, err := readPair(a, b, f.draws())
+	paths, pictures, err := readPair(ctx, a, b, f.draws())
 	if err != nil {
 		return FlowResult{}, err
 	}
@@ -55,7 +55,7 @@ func (f flowJob) pair(ctx context.Context, a, b, truthPath string) (FlowResult, 
 			return nil
 		}
 		result.Files = []string{f.out}
-		if err := f.writePair(file, frame, field); err != nil {
+		if err := f.writePair(file.File, frame, field); err != nil {
 			return atomicfile.Explain(f.out, err)
 		}
 		return file.Commit(ctx)
@@ -69,17 +69,17 @@ func (f flowJob) pair(ctx context.Context, a, b, truthPath string) (FlowResult, 
 
 // readPair returns two pictures of one size and one format, since a change of
 // either would start a new stream.
-func readPair(a, b string, color bool) (paths [2]string, pictures [2]*picture.Picture, err error) {
+func readPair(ctx context.Context, a, b string, color bool) (paths [2]string, pictures [2]*picture.Picture, err error) {
 	for i, in := range [2]string{a, b} {
 		path, kind, err := examine(in)
 		if err != nil {
 			return paths, pictures, err
 		}
-		if kind != fileInput {
-			return paths, pictures, fmt.Errorf("input %d of 2 is a folder, a pipe or a URI; give two picture files, or a video on its own", i+1)
+		if kind == folderInput || path == "" {
+			return paths, pictures, fmt.Errorf("input %d of 2 is a folder or a URI; give two picture files, or a video on its own", i+1)
 		}
 		paths[i] = path
-		if pictures[i], err = picture.Read(path); errors.Is(err, picture.ErrNotPicture) && !picture.HasExtension(path) {
+		if pictures[i], err = picture.Read(ctx, path); errors.Is(err, picture.ErrNotPicture) && !picture.HasExtension(path) {
 			return paths, pictures, fmt.Errorf("%w; if it is a video, give it on its own", err)
 		} else if err != nil {
 			return paths, pictures, err
@@ -110,7 +110,7 @@ func (f flowJob) visitSecond(ctx context.Context, name string, pictures [2]*pict
 	return filter.VisitLast(ctx, pictures[:], visit)
 }
 
-func (f flowJob) writePair(w io.Writer, frame media.Frame, field flowfile.Field) error {
+func (f flowJob) writePair(w *os.File, frame media.Frame, field flowfile.Field) error {
 	switch f.format {
 	case floFormat:
 		return flowfile.WriteFlo(w, field)
@@ -121,9 +121,5 @@ func (f flowJob) writePair(w io.Writer, frame media.Frame, field flowfile.Field)
 	if err != nil {
 		return err
 	}
-	writer, err := picture.NewWriter(w, f.out, 1)
-	if err != nil {
-		return err
-	}
-	return writer.Write(drawn.Convert(picture.RGB))
+	return picture.Encode(w, f.out, drawn.Convert(picture.RGB))
 }

@@ -107,13 +107,13 @@ func TestFlowOfTwoPictures(t *testing.T) {
 	}
 	wantSteps(t, "out.FLO", 1)
 	wantArray(t, "out.npy", "(90, 161, 2)", "out.FLO")
-	wantMagenta(t, must(picture.Read("out.png")))
+	wantMagenta(t, must(picture.Read(t.Context(), "out.png")))
 }
 
 func TestArrowsAreYellowOverAGrayPicture(t *testing.T) {
 	withPan(t)
 	must(pipelines.Flow(t.Context(), "a.png", "b.png", "out.png", pipelines.FlowOptions{Properties: map[string]string{"output": "arrows"}}))
-	got, under := must(picture.Read("out.png")), panned(1)
+	got, under := must(picture.Read(t.Context(), "out.png")), panned(1)
 	yellow, unchanged := 0, 0
 	for y := range viewHeight {
 		for x, gray := range under.Row(y) {
@@ -138,7 +138,7 @@ func TestFlowBetweenFormats(t *testing.T) {
 		must(pipelines.Flow(t.Context(), "b.tif", "a.png", "back.flo", pipelines.FlowOptions{}))
 		wantSteps(t, "back.flo", -1)
 		must(pipelines.Flow(t.Context(), "a.png", "b.tif", "out.png", pipelines.FlowOptions{}))
-		wantMagenta(t, must(picture.Read("out.png")))
+		wantMagenta(t, must(picture.Read(t.Context(), "out.png")))
 	}
 }
 

@@ -39,12 +39,22 @@ func (f flowJob) video(ctx context.Context, in string) ([]string, error) {
 	return []string{f.out}, nil
 }
 
+// isPicture reports whether path holds one or more still pictures.
 func isPicture(path string) bool {
 	reader, err := picture.Open(path)
-	if err == nil {
-		reader.Close()
+	if err != nil {
+		return false
 	}
-	return err == nil
+	defer reader.Close()
+	return !reader.Animated()
+}
+
+// isAnimated reports whether path is a GIF of several frames, which is a video too.
+func isAnimated(path string) bool { return picture.IsGIF(path) && !isPicture(path) }
+
+// isStill reports whether path holds still pictures, or is damaged and named as if it did.
+func isStill(path string) bool {
+	return isPicture(path) || picture.HasExtension(path) && !isAnimated(path)
 }
 
 func (f flowJob) array(ctx context.Context, in, path string) error {

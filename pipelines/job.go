@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"github.com/mgvision/mgvision/elements"
+	"github.com/mgvision/mgvision/internal/files/pipe"
 	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
@@ -28,7 +29,9 @@ type Progress struct {
 
 // job sends files through one element.
 type job struct {
-	filter media.Element
+	filter       media.Element
+	keepsSamples bool // the element draws nothing, so a TIFF need not become a picture
+	encoding     media.Encoding
 	reporter
 }
 
@@ -70,7 +73,7 @@ type inputKind int
 const (
 	fileInput inputKind = iota
 	folderInput
-	streamInput // a URI or a pipe, which a look would use up; it can only be a video
+	streamInput // a URI or a pipe, which a look would use up
 )
 
 // examine returns an input's kind, and its path unless it is a remote URI.
@@ -78,6 +81,9 @@ func examine(in string) (string, inputKind, error) {
 	path, local := media.LocalPath(in)
 	if !local {
 		return "", streamInput, nil
+	}
+	if path == pipe.Standard {
+		return path, streamInput, nil
 	}
 	info, err := os.Stat(path)
 	switch {

@@ -128,7 +128,7 @@ func (m *matchJob) input(ctx context.Context, in string, advance func(part float
 		return err
 	case kind == folderInput:
 		return fmt.Errorf("%s: a folder; give the files in it, with * in a shell", path)
-	case kind == streamInput:
+	case kind == streamInput || isAnimated(path):
 		return m.video(ctx, in, advance)
 	}
 	m.stills.Restart()

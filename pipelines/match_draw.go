@@ -2,9 +2,11 @@ package pipelines
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/mgvision/mgvision/internal/files/picture"
+	"github.com/mgvision/mgvision/internal/files/pipe"
 	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
@@ -14,14 +16,16 @@ func checkDrawing(inputs []string, out string) error {
 		return fmt.Errorf("%s: it shows one input, and there are %d", out, len(inputs))
 	}
 	path, kind, err := examine(inputs[0])
-	switch still := kind == fileInput && (isPicture(path) || picture.HasExtension(path)); {
+	switch still := kind == fileInput && isStill(path); {
 	case err != nil:
 		return err
 	case kind == streamInput && path != "":
 		return fmt.Errorf("%s: drawing reads the input twice, which a pipe does not allow; save it as a file", path)
 	case still && !picture.CanWrite(out):
 		return fmt.Errorf("%s: the input is a picture; end the name in %s", out, picture.Extensions)
-	case !still && kind != folderInput && !media.CanWrite(out):
+	case out == pipe.Standard:
+		return errors.New("standard output is for the results; name a file for the drawing")
+	case !still && kind != folderInput && !media.CanWrite(out) && !(isAnimated(path) && picture.CanWrite(out)):
 		return fmt.Errorf("%s: the input is a video; end the name in %s", out, media.Extensions)
 	}
 	return nil

@@ -2,15 +2,16 @@ package pipelines
 
 import (
 	"context"
+	"slices"
 
 	"github.com/mgvision/mgvision/internal/files/atomicfile"
 	"github.com/mgvision/mgvision/internal/files/picture"
 	"github.com/mgvision/mgvision/internal/gst/media"
 )
 
-// picture sends every page of a picture file through one instance of the element.
+// picture sends every page of a picture file through the element.
 func (j job) picture(ctx context.Context, in, out string) error {
-	reader, err := picture.Open(in)
+	reader, err := picture.OpenAny(ctx, in)
 	if err != nil {
 		return err
 	}
@@ -20,31 +21,13 @@ func (j job) picture(ctx context.Context, in, out string) error {
 		return err
 	}
 	defer file.Discard()
-	pages := reader.Pages()
-	writer, err := picture.NewWriter(file, out, pages)
-	if err != nil {
-		return atomicfile.Explain(out, err)
+	write := j.writePages
+	if j.keepsSamples && reader.Stack() != nil && picture.IsTIFF(out) {
+		write = j.writeStack
 	}
-	filter, err := media.NewFilter(ctx, in, j.filter)
+	losses, err := write(ctx, reader, file)
 	if err != nil {
 		return err
-	}
-	defer filter.Close()
-
-	var losses []string
-	for i := range pages {
-		page, err := reader.Page(i)
-		if err != nil {
-			return err
-		}
-		if page, err = filter.Apply(ctx, page); err != nil {
-			return err
-		}
-		if err := writer.Write(page); err != nil {
-			return atomicfile.Explain(out, err)
-		}
-		losses = append(losses, writer.Losses(page)...)
-		j.progress(i+1, float64(i+1)/float64(pages))
 	}
 	if err := file.Commit(ctx); err != nil {
 		return err
@@ -53,6 +36,40 @@ func (j job) picture(ctx context.Context, in, out string) error {
 		j.notice(out + ": " + loss)
 	}
 	return nil
+}
+
+// writePages sends the pages, as they look, through one instance of the element.
+func (j job) writePages(ctx context.Context, reader *picture.Reader, file *atomicfile.File) (losses []string, err error) {
+	pages := reader.Pages()
+	writer, err := picture.NewWriter(file.File, file.Path(), pages)
+	if err != nil {
+		return nil, atomicfile.Explain(file.Path(), err)
+	}
+	defer writer.Close()
+	filter, err := media.NewFilter(ctx, reader.Name(), j.filter)
+	if err != nil {
+		return nil, err
+	}
+	defer filter.Close()
+	for i := range pages {
+		page, err := reader.Page(i)
+		if err != nil {
+			return nil, err
+		}
+		if page, err = filter.Apply(ctx, page); err != nil {
+			return nil, err
+		}
+		if err := writer.Write(page); err != nil {
+			return nil, atomicfile.Explain(file.Path(), err)
+		}
+		for _, loss := range writer.Losses(page) {
+			if !slices.Contains(losses, loss) {
+				losses = append(losses, loss)
+			}
+		}
+		j.progress(i+1, float64(i+1)/float64(pages))
+	}
+	return losses, nil
 }
 
 // eachPage shows visit the pictures in a file. Pages count from 1 in a stack;

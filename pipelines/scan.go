@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/mgvision/mgvision/elements"
-	"github.com/mgvision/mgvision/internal/files/picture"
 	"github.com/mgvision/mgvision/internal/watch"
 	"github.com/mgvision/mgvision/internal/watch/event"
 )
@@ -44,7 +43,7 @@ func Scan(ctx context.Context, inputs []string, options ScanOptions, emit func(W
 	for _, input := range inputs {
 		var stopped error
 		path, kind, err := examine(input)
-		if err == nil && (kind == folderInput || kind == fileInput && (isPicture(path) || picture.HasExtension(path))) {
+		if err == nil && (kind == folderInput || kind == fileInput && isStill(path)) {
 			err = fmt.Errorf("%s: a folder or a picture; give videos", input)
 		}
 		if err == nil {

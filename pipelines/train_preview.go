@@ -32,11 +32,7 @@ func (r reporter) writePreview(ctx context.Context, file *atomicfile.File, model
 	if err != nil {
 		return err
 	}
-	writer, err := picture.NewWriter(file, file.Path(), 1)
-	if err == nil {
-		err = writer.Write(sheet)
-	}
-	if err != nil {
+	if err := picture.Encode(file.File, file.Path(), sheet); err != nil {
 		return atomicfile.Explain(file.Path(), err)
 	}
 	return file.Commit(ctx)

@@ -148,7 +148,7 @@ func TestTrainOptionsShapeTheModelAndItsPreview(t *testing.T) {
 	}
 
 	// Three rows of three tiles, each 100 by 52 with its gap, end at the bottom right.
-	p := must(picture.Read("p.png"))
+	p := must(picture.Read(t.Context(), "p.png"))
 	tile := func(row, column int) []byte { return p.Row(p.Height - 52*(3-row) + 24)[p.Width-100*(3-column):][:96] }
 	if slices.Min(tile(0, 0)) != 128 || slices.Max(tile(1, 0)) != 0 || slices.Max(tile(2, 2))-slices.Min(tile(2, 2)) < 30 {
 		t.Errorf("gray is %v, black %v, and an eigen-image %v", tile(0, 0), tile(1, 0), tile(2, 2))

@@ -14,6 +14,12 @@ type VideoOptions struct {
 	// Properties are the element's, as text: {"preset": "fast"}.
 	Properties map[string]string
 
+	// Codec is a video's: h264, h265, av1, vp9, prores or ffv1. Empty picks one that suits the video and the format.
+	Codec string
+
+	// Quality is the codec's, from 1 to 100. Zero stands for 80.
+	Quality int
+
 	// Progress, if set, is called as the work advances.
 	Progress func(Progress)
 
@@ -50,7 +56,7 @@ func Framerate(ctx context.Context, in, out, fps string, options VideoOptions) e
 			return err
 		}
 	}
-	return media.Transcode(ctx, in, out, media.Transcoding{Filters: []media.Element{j.filter}, Retiming: &retiming}, j.observer())
+	return media.Transcode(ctx, in, out, media.Transcoding{Filters: []media.Element{j.filter}, Retiming: &retiming, Encoding: j.encoding}, j.observer())
 }
 
 func newVideoJob(factory, in, out string, options VideoOptions) (job, error) {
@@ -62,5 +68,7 @@ func newVideoJob(factory, in, out string, options VideoOptions) (job, error) {
 	} else if kind == folderInput {
 		return job{}, fmt.Errorf("%s: a folder; give one video", in)
 	}
-	return newJob(factory, options.Properties, options.Progress, options.Notice)
+	j, err := newJob(factory, options.Properties, options.Progress, options.Notice)
+	j.encoding = media.Encoding{Codec: options.Codec, Quality: options.Quality}
+	return j, err
 }

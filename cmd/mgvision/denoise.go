@@ -20,12 +20,15 @@ func denoiseCommand() (*cli.Command, error) {
 		Description: "OUT's extension picks the format:\n" +
 			"  for a picture, " + picture.Extensions + "\n" +
 			"  for a video, " + media.Extensions + "\n" +
-			"For a folder, OUT is a folder. The options are the properties of mgdenoise.",
+			"For a folder, OUT is a folder. " + pipesHelp + "\nThe options after --quality are the properties of mgdenoise.",
+		Flags: encodingFlags(),
 	}, denoise), nil
 }
 
 func denoise(c *cli.Context, properties map[string]string) error {
 	return convert(c, properties, func(in, out string, options pipelines.VideoOptions) error {
-		return pipelines.Denoise(c.Context, in, out, pipelines.DenoiseOptions{Properties: options.Properties, Progress: options.Progress, Notice: options.Notice})
+		return pipelines.Denoise(c.Context, in, out, pipelines.DenoiseOptions{
+			Properties: options.Properties, Codec: options.Codec, Quality: options.Quality, Progress: options.Progress, Notice: options.Notice,
+		})
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/mgvision/mgvision/internal/files/pipe"
 	"github.com/mgvision/mgvision/internal/gst/media"
 	"github.com/mgvision/mgvision/pipelines"
 )
@@ -45,6 +46,9 @@ func flow(c *cli.Context, properties map[string]string) error {
 	case c.String("out") == "" && c.String("truth") == "":
 		return misuse(c, "flow needs -o OUT, or --truth FILE.flo")
 	}
+	if err := checkTerminal(c, c.Args().Get(0), c.String("out")); err != nil {
+		return err
+	}
 	screen := newDisplay(c.App.ErrWriter)
 	result, err := pipelines.Flow(c.Context, c.Args().Get(0), c.Args().Get(1), c.String("out"), pipelines.FlowOptions{
 		Properties: properties,
@@ -52,8 +56,7 @@ func flow(c *cli.Context, properties map[string]string) error {
 		Progress:   screen.follow,
 		Notice:     screen.notice,
 	})
-	screen.clear()
-	if err != nil {
+	if screen.clear(); err != nil || c.String("out") == pipe.Standard {
 		return err
 	}
 	lines := result.Files

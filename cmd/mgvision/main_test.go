@@ -311,7 +311,7 @@ func TestDemoOnTheScene(t *testing.T) {
 			t.Errorf("%s is not in the output %q", name, stdout)
 		}
 	}
-	still, err := picture.Read("out/side-by-side.png")
+	still, err := picture.Read(t.Context(), "out/side-by-side.png")
 	must(t, err)
 	if still.Width < 2*640 {
 		t.Errorf("the picture is %d wide, too narrow for two panels", still.Width)

@@ -6,7 +6,11 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 	"text/tabwriter"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/mgvision/mgvision/elements"
 	"github.com/mgvision/mgvision/internal/gst/media"
@@ -61,6 +65,14 @@ func printJSON(w io.Writer, r pipelines.MatchResult) error {
 	return encoder.Encode(line)
 }
 
+// cell quotes text that would break a row or a column.
+func cell(text string) string {
+	if !utf8.ValidString(text) || strings.ContainsFunc(text, func(r rune) bool { return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp) }) {
+		return strconv.Quote(text)
+	}
+	return text
+}
+
 // printTable has columns for times only if there is a video, and one for boxes only if there is a find.
 func printTable(w io.Writer, results []pipelines.MatchResult) error {
 	if len(results) == 0 {
@@ -95,7 +107,7 @@ func printTable(w io.Writer, results []pipelines.MatchResult) error {
 			if m.ID > 0 {
 				box = fmt.Sprintf("%dx%d+%d+%d", m.Box.Dx(), m.Box.Dy(), m.Box.Min.X, m.Box.Min.Y)
 			}
-			row(r.File, times, cmp.Or(m.Label, "(unknown)"), box, fmt.Sprintf("%.3f\t%.3f\t%s", m.Error, m.Margin, m.View))
+			row(cell(r.File), times, cell(cmp.Or(m.Label, "(unknown)")), box, fmt.Sprintf("%.3f\t%.3f\t%s", m.Error, m.Margin, cell(m.View)))
 		}
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)

@@ -8,17 +8,16 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"syscall"
-
-	"github.com/google/renameio/v2"
 )
 
 // File is an output that is still hidden, under a temporary name beside its
 // final one.
 type File struct {
-	path    string
-	pending *renameio.PendingFile
+	*os.File // pass its errors through Explain
+
+	path string
+	done bool
 }
 
 // Create starts the output path. It fails if path is one of the inputs, under
@@ -27,18 +26,20 @@ func Create(path string, inputs ...string) (*File, error) {
 	if err := checkReplaceable(path, inputs); err != nil {
 		return nil, err
 	}
-	// The folder is not cleaned, since link/.. need not be the folder that holds link.
-	dir, _ := filepath.Split(path)
-	dir, err := filepath.EvalSymlinks(dir + ".")
+	old, err := os.Stat(path)
+	if errors.Is(err, syscall.ENAMETOOLONG) {
+		return nil, Explain(path, err)
+	}
+	file, err := claim(path, inputs, func(name string) (*os.File, error) {
+		return os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
+	})
 	if err != nil {
 		return nil, Explain(path, err)
 	}
-	pending, err := renameio.NewPendingFile(path,
-		renameio.WithTempDir(dir), renameio.WithPermissions(0o666), renameio.WithExistingPermissions())
-	if err != nil {
-		return nil, Explain(path, err)
+	if old != nil {
+		_ = file.Chmod(old.Mode().Perm()) // not every file system has permissions
 	}
-	return &File{path: path, pending: pending}, nil
+	return &File{File: file, path: path}, nil
 }
 
 func checkReplaceable(path string, inputs []string) error {
@@ -64,29 +65,30 @@ func CheckDistinct(path string, inputs ...string) error {
 	return nil
 }
 
-// Path returns the output's final name.
+// Path returns the output's final name. Name returns the hidden one.
 func (f *File) Path() string { return f.path }
-
-// TempPath returns the hidden name, for a writer that opens the file itself.
-func (f *File) TempPath() string { return f.pending.Name() }
-
-// Write appends to the file. Pass its error through Explain.
-func (f *File) Write(p []byte) (int, error) { return f.pending.Write(p) }
-
-// WriteAt writes at an offset. Pass its error through Explain.
-func (f *File) WriteAt(p []byte, offset int64) (int, error) { return f.pending.WriteAt(p, offset) }
 
 // Commit syncs the file and gives it its final name, unless ctx has ended.
 func (f *File) Commit(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return Explain(f.path, f.pending.CloseAtomicallyReplace())
+	if err := f.Sync(); err != nil {
+		return Explain(f.path, err)
+	}
+	if err := os.Rename(f.Name(), f.path); err != nil {
+		return Explain(f.path, err)
+	}
+	f.done = true
+	return Explain(f.path, f.Close())
 }
 
 // Discard removes the file. After a successful Commit it does nothing.
 func (f *File) Discard() {
-	_ = f.pending.Cleanup() // the failure that led here is the one to report
+	if !f.done {
+		f.done = true
+		_, _ = os.Remove(f.Name()), f.Close() // the failure that led here is the one to report
+	}
 }
 
 // Explain words an error met while writing path: it names path in place of the

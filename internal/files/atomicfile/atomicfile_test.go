@@ -42,8 +42,8 @@ func wantAlone(t *testing.T, path, content string) {
 
 func TestCommitReplacesAndKeepsPermissions(t *testing.T) {
 	f := replacing(t)
-	if filepath.Dir(f.TempPath()) != filepath.Dir(f.Path()) {
-		t.Errorf("%s is not beside %s", f.TempPath(), f.Path())
+	if filepath.Dir(f.Name()) != filepath.Dir(f.Path()) {
+		t.Errorf("%s is not beside %s", f.Name(), f.Path())
 	}
 	must(t, f.Commit(t.Context()))
 	f.Discard()
@@ -64,6 +64,25 @@ func TestCanceledCommitLeavesTheOldFile(t *testing.T) {
 	}
 	f.Discard()
 	wantAlone(t, f.Path(), "old")
+}
+
+func TestLeftoversGoAndRunningOutputsStay(t *testing.T) {
+	path := filepath.Join(t.TempDir(), strings.Repeat("é", 127))
+	killed, err := Create(path)
+	must(t, err)
+	running, err := Create(path)
+	must(t, err)
+	killedBatch, err := NewBatch(path)
+	must(t, err)
+	must(t, errors.Join(killed.Close(), killedBatch.hidden.Close()))
+
+	later, err := Create(path)
+	must(t, err)
+	must(t, later.Commit(t.Context()))
+	_, err = running.WriteString("new")
+	must(t, err)
+	must(t, running.Commit(t.Context()))
+	wantAlone(t, path, "new")
 }
 
 func TestRefusals(t *testing.T) {

@@ -11,7 +11,7 @@ import (
 // Batch is many outputs in one folder. They wait in a hidden folder there, and
 // none appears until all are whole.
 type Batch struct {
-	hidden string
+	hidden *os.File
 	inputs []string
 	paths  []string
 }
@@ -19,8 +19,12 @@ type Batch struct {
 // NewBatch starts outputs in the folder of path, which errors name. None may
 // be one of the inputs. Defer Discard, and call Commit after the last Add.
 func NewBatch(path string, inputs ...string) (*Batch, error) {
-	dir, _ := filepath.Split(path)
-	hidden, err := os.MkdirTemp(dir+".", ".mgvision-")
+	hidden, err := claim(path, inputs, func(name string) (*os.File, error) {
+		if err := os.Mkdir(name, 0o700); err != nil {
+			return nil, err
+		}
+		return os.Open(name)
+	})
 	if err != nil {
 		return nil, Explain(path, err)
 	}
@@ -40,8 +44,8 @@ func (b *Batch) Add(path string, write func(io.Writer) error) error {
 	return Explain(path, cmp.Or(write(file), file.Sync(), file.Close()))
 }
 
-// tempPath does not clean its result, for the reason that Create gives.
-func (b *Batch) tempPath(path string) string { return b.hidden + "/" + filepath.Base(path) }
+// tempPath does not clean its result, for the reason that claim gives.
+func (b *Batch) tempPath(path string) string { return b.hidden.Name() + "/" + filepath.Base(path) }
 
 // Commit gives the outputs their names and returns them, unless ctx has ended.
 // If one cannot be renamed, those before it are removed.
@@ -62,5 +66,5 @@ func (b *Batch) Commit(ctx context.Context) ([]string, error) {
 
 // Discard removes the hidden folder, and whatever has not been committed.
 func (b *Batch) Discard() {
-	_ = os.RemoveAll(b.hidden) // as in File.Discard
+	_, _ = os.RemoveAll(b.hidden.Name()), b.hidden.Close() // as in File.Discard
 }

@@ -7,18 +7,23 @@ import (
 	"image"
 	"image/jpeg"
 	"io"
+	"regexp"
 	"slices"
 )
 
 const (
 	jpegQuality = 95
 
-	markerScan = 0xda
-	markerEXIF = 0xe1
-	markerICC  = 0xe2
+	markerScan    = 0xda
+	markerJFIF    = 0xe0
+	markerEXIF    = 0xe1 // and XMP
+	markerICC     = 0xe2
+	markerIPTC    = 0xed
+	markerComment = 0xfe
 
-	exifPrefix = "Exif\x00\x00"
-	iccPrefix  = "ICC_PROFILE\x00" // then the part's number and the count of parts, a byte each
+	maxSegment = 0xffff - 2
+
+	iccPrefix = "ICC_PROFILE\x00" // then the part's number and the count of parts, a byte each
 )
 
 // readJPEGHeader reads the segments before the pixels. It leaves damage for
@@ -30,13 +35,26 @@ func readJPEGHeader(r *bufio.Reader) (header, error) {
 		if marker == markerScan {
 			return h, nil
 		}
-		if exif, ok := bytes.CutPrefix(data, []byte(exifPrefix)); ok && marker == markerEXIF && h.orientation == 0 {
-			h.orientation = exifOrientation(exif)
-		}
-		if part, ok := bytes.CutPrefix(data, []byte(iccPrefix)); ok && marker == markerICC && len(part) > 2 {
-			h.profile = append(h.profile, part[2:]...)
+		switch {
+		case marker == markerEXIF && bytes.HasPrefix(data, []byte(exifPrefix)):
+			h.takeEXIF(data)
+		case marker == markerICC && bytes.HasPrefix(data, []byte(iccPrefix)) && len(data) > len(iccPrefix)+2:
+			h.profile = append(h.profile, data[len(iccPrefix)+2:]...)
+		case marker == markerJFIF && bytes.HasPrefix(data, []byte("JFIF")):
+			h.jfif = appendSegment(nil, marker, data)
+		case len(h.jpegSegments) > maxMetadata:
+		case marker == markerEXIF:
+			h.jpegSegments = appendSegment(h.jpegSegments, marker, xmpOrientation.ReplaceAll(data, []byte("${1}1")))
+		case marker == markerIPTC, marker == markerComment:
+			h.jpegSegments = appendSegment(h.jpegSegments, marker, data)
 		}
 	}
+}
+
+var xmpOrientation = regexp.MustCompile(`(tiff:Orientation(?:=["']|>))\d`)
+
+func appendSegment(dst []byte, marker byte, data []byte) []byte {
+	return append(binary.BigEndian.AppendUint16(append(dst, 0xff, marker), uint16(len(data)+2)), data...)
 }
 
 // nextSegment returns the next segment that has a body, or markerScan when
@@ -63,19 +81,6 @@ func nextSegment(r *bufio.Reader) (marker byte, data []byte) {
 	return marker, data
 }
 
-// exifOrientation returns the orientation in an EXIF block, or 0 for none.
-func exifOrientation(exif []byte) int {
-	file, first, err := openTIFF(io.NewSectionReader(bytes.NewReader(exif), 0, int64(len(exif))))
-	if err != nil {
-		return 0
-	}
-	dir, err := file.directory(first)
-	if err != nil {
-		return 0
-	}
-	return dir.number(tagOrientation)
-}
-
 func writeJPEG(w *Writer, p *Picture) error {
 	rect := image.Rect(0, 0, p.Width, p.Height)
 	var img image.Image
@@ -89,20 +94,23 @@ func writeJPEG(w *Writer, p *Picture) error {
 	if err := jpeg.Encode(&file, img, &jpeg.Options{Quality: jpegQuality}); err != nil {
 		return err
 	}
-	return w.writeAll(file.Next(2), profileSegments(p.profile()), file.Bytes())
+	var exif []byte
+	if p.Metadata.exif != nil && fitsJPEG(p.Metadata.exif) {
+		exif = appendSegment(nil, markerEXIF, slices.Concat([]byte(exifPrefix), p.Metadata.exif))
+	}
+	return w.writeAll(file.Next(2), p.Metadata.jfif, exif, profileSegments(p.profile()), p.Metadata.jpegSegments, file.Bytes())
 }
 
+func fitsJPEG(exif []byte) bool { return len(exifPrefix)+len(exif) <= maxSegment }
+
 func profileSegments(profile []byte) []byte {
-	const overhead = 2 + len(iccPrefix) + 2
-	parts := slices.Collect(slices.Chunk(profile, 0xffff-overhead))
+	parts := slices.Collect(slices.Chunk(profile, maxSegment-len(iccPrefix)-2))
 	if len(parts) > 0xff {
 		return nil
 	}
 	var segments []byte
 	for i, part := range parts {
-		segments = binary.BigEndian.AppendUint16(append(segments, 0xff, markerICC), uint16(overhead+len(part)))
-		segments = append(append(segments, iccPrefix...), byte(i+1), byte(len(parts)))
-		segments = append(segments, part...)
+		segments = appendSegment(segments, markerICC, slices.Concat([]byte(iccPrefix), []byte{byte(i + 1), byte(len(parts))}, part))
 	}
 	return segments
 }

@@ -1,8 +1,12 @@
-// Package picture reads and writes still pictures and TIFF stacks, in pixel
+// Package picture reads and writes still pictures, TIFF stacks and GIFs, in pixel
 // layouts that GStreamer knows. It does not import GStreamer.
 package picture
 
-import "fmt"
+import (
+	"fmt"
+
+	"github.com/mgvision/mgvision/internal/files/tiff"
+)
 
 // The largest picture that is accepted.
 const (
@@ -62,10 +66,15 @@ type Picture struct {
 // Metadata is what a file says besides its pixels. A Writer stores the parts
 // that its format can hold.
 type Metadata struct {
-	profile     []byte      // ICC color profile
-	pngChunks   []byte      // whole chunks that describe color and pixel size
-	tiffFields  []tiffField // resolution, and ImageJ's description of a stack
-	netpbmWhite int         // the file's maxval; samples are scaled to full range
+	profile      []byte    // ICC color profile
+	exif         []byte    // with its orientation reset
+	pngChunks    []byte    // whole chunks of text, and those that describe color and pixel size
+	jfif         []byte    // the whole segment, for its pixel size
+	jpegSegments []byte    // whole segments of XMP, IPTC and comments
+	tiffTags     tiff.Tags // resolution, and ImageJ's description of a stack
+	netpbmWhite  int       // the file's maxval; samples are scaled to full range
+	gif          *gifFrame
+	losses       []string // what reading has left behind
 }
 
 // New returns a picture of zeros, with rows padded to four bytes as GStreamer
@@ -127,29 +136,45 @@ func (p *Picture) upright(orientation int) (*Picture, error) {
 	if orientation < 2 || orientation > 8 {
 		return p, nil
 	}
-	// A step right or down in the result is one of these steps in p.
-	size := p.Format.PixelBytes()
-	origin, right, down := 0, size, p.Stride
-	if orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8 {
-		origin, right = (p.Width-1)*size, -right
-	}
-	if orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7 {
-		origin, down = origin+(p.Height-1)*p.Stride, -down
-	}
 	width, height := p.Width, p.Height
 	if orientation >= 5 {
-		width, height, right, down = height, width, down, right
+		width, height = height, width
 	}
 	turned, err := New(p.Format, width, height)
 	if err != nil {
 		return nil, err
 	}
 	turned.Metadata = p.Metadata
-	for y := range height {
-		row := turned.Row(y)
-		for x := range width {
-			copy(row[x*size:][:size], p.Pix[origin+y*down+x*right:])
+	turn(turned.raster(), p.raster(), orientation)
+	return turned, nil
+}
+
+// raster is rows of pixels of any type.
+type raster struct {
+	pix                              []byte
+	width, height, stride, pixelSize int
+}
+
+func (p *Picture) raster() raster {
+	return raster{p.Pix, p.Width, p.Height, p.Stride, p.Format.PixelBytes()}
+}
+
+func turn(dst, src raster, orientation int) {
+	// A step right or down in dst is one of these steps in src.
+	size := src.pixelSize
+	origin, right, down := 0, size, src.stride
+	if orientation == 2 || orientation == 3 || orientation == 7 || orientation == 8 {
+		origin, right = (src.width-1)*size, -right
+	}
+	if orientation == 3 || orientation == 4 || orientation == 6 || orientation == 7 {
+		origin, down = origin+(src.height-1)*src.stride, -down
+	}
+	if orientation >= 5 {
+		right, down = down, right
+	}
+	for y := range dst.height {
+		for x := range dst.width {
+			copy(dst.pix[y*dst.stride+x*size:][:size], src.pix[origin+y*down+x*right:])
 		}
 	}
-	return turned, nil
 }

@@ -5,7 +5,6 @@ import (
 	"image"
 	"image/color"
 	"image/png"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -36,24 +35,31 @@ func random(format Format, width, height int, seed byte) *Picture {
 
 func encode(t testing.TB, name string, pages ...*Picture) []byte {
 	t.Helper()
-	var file bytes.Buffer
-	w := must(NewWriter(&file, name, len(pages)))
+	file := must(os.Create(filepath.Join(t.TempDir(), name)))
+	defer file.Close()
+	w := must(NewWriter(file, name, len(pages)))
+	defer w.Close()
 	for _, p := range pages {
 		if err := w.Write(p); err != nil {
 			t.Fatal(err)
 		}
 	}
-	return file.Bytes()
+	return must(os.ReadFile(file.Name()))
 }
 
 func decode(data []byte) ([]*Picture, error) {
-	pages, err := findPages(io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))))
+	file := must(os.CreateTemp("", "picture"))
+	defer os.Remove(file.Name())
+	defer file.Close()
+	must(file.Write(data))
+	reader, err := Open(file.Name())
 	if err != nil {
 		return nil, err
 	}
+	defer reader.Close()
 	var pictures []*Picture
-	for _, page := range pages {
-		p, err := page()
+	for i := range reader.Pages() {
+		p, err := reader.Page(i)
 		if err != nil {
 			return nil, err
 		}
@@ -116,7 +122,7 @@ func TestContentDecidesTheFormat(t *testing.T) {
 	if err := os.WriteFile(path, file.Bytes(), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if !same(must(Read(path)), p) {
+	if !same(must(Read(t.Context(), path)), p) {
 		t.Error("the picture changed")
 	}
 	_, err := decode([]byte("BMW and other words of a text file"))
@@ -151,9 +157,22 @@ func TestFilesAreTurnedUpright(t *testing.T) {
 	if !same(must(decode(withEXIF(plain, 6)))[0], must(must(decode(plain))[0].upright(6))) {
 		t.Error("the JPEG's orientation was not applied")
 	}
-	p.Metadata.tiffFields = []tiffField{numbers(tagOrientation, typeShort, 8)}
+	p.Metadata.tiffTags.Orientation = 8
 	if !same(must(decode(encode(t, "a.tif", p)))[0], must(p.upright(8))) {
 		t.Error("the TIFF's orientation was not applied")
+	}
+}
+
+func TestEXIFIsKeptWithItsOrientationReset(t *testing.T) {
+	turned := must(decode(withEXIF(encode(t, "a.jpg", random(RGB, 16, 8, 1)), 6)))[0]
+	for _, name := range []string{"a.jpg", "a.png"} {
+		file := encode(t, name, turned)
+		if got := must(decode(file))[0]; got.Width != 8 || !bytes.Contains(file, []byte("\x12\x01\x03\x00\x01\x00\x00\x00\x01")) {
+			t.Errorf("%s is %d wide, with the EXIF %q", name, got.Width, got.Metadata.exif)
+		}
+	}
+	if losses := must(NewWriter(nil, "a.ppm", 1)).Losses(turned); len(losses) != 1 {
+		t.Errorf("a PPM loses %q; want the EXIF", losses)
 	}
 }
 
@@ -191,14 +210,14 @@ func TestPNGHeaders(t *testing.T) {
 func TestWriterSaysWhatItCannotHold(t *testing.T) {
 	deep := random(ARGB64, 4, 4, 1)
 	for name, want := range map[string]int{"a.jpg": 2, "a.ppm": 1, "a.png": 0} {
-		if got := must(NewWriter(io.Discard, name, 1)).Losses(deep); len(got) != want {
+		if got := must(NewWriter(nil, name, 1)).Losses(deep); len(got) != want {
 			t.Errorf("%s: %q; want %d losses", name, got, want)
 		}
 	}
-	wantError(t, must(NewWriter(io.Discard, "a.pgm", 1)).Write(deep), "no color")
-	_, err := NewWriter(io.Discard, "a.png", 3)
+	wantError(t, must(NewWriter(nil, "a.pgm", 1)).Write(deep), "no color")
+	_, err := NewWriter(nil, "a.png", 3)
 	wantError(t, err, "the stack has 3")
-	_, err = NewWriter(io.Discard, "a.xyz", 1)
+	_, err = NewWriter(nil, "a.xyz", 1)
 	wantError(t, err, Extensions)
 }
 
@@ -212,7 +231,7 @@ func TestPublicOddFiles(t *testing.T) {
 		t.Fatalf("no pictures under %s/odd", data)
 	}
 	for _, path := range paths {
-		p := must(Read(path))
+		p := must(Read(t.Context(), path))
 		if strings.Contains(path, "Landscape") && p.Width < p.Height {
 			t.Errorf("%s is not upright", path)
 		}

@@ -18,7 +18,7 @@ const (
 	maxMetadata = 8 << 20
 )
 
-// readPNGHeader reads the chunks before the pixels. It leaves damage for the
+// readPNGHeader reads the chunks besides the pixels. It leaves damage for the
 // decoder to report.
 func readPNGHeader(r *bufio.Reader) (header, error) {
 	var h header
@@ -29,11 +29,8 @@ func readPNGHeader(r *bufio.Reader) (header, error) {
 			break
 		}
 		size, name := int64(binary.BigEndian.Uint32(start[:])), string(start[4:])
-		if name == "IDAT" {
-			break
-		}
 		var data []byte
-		if size <= maxMetadata {
+		if size <= maxMetadata && name != "IDAT" {
 			data, err = io.ReadAll(io.LimitReader(r, size))
 		}
 		if err == nil {
@@ -45,11 +42,13 @@ func readPNGHeader(r *bufio.Reader) (header, error) {
 				return h, errors.New("an animated PNG, which cannot be read whole; convert it to a video or a TIFF stack")
 			}
 		case "eXIf":
-			h.orientation = exifOrientation(data)
+			h.takeEXIF(data)
 		case "iCCP":
 			h.profile = inflateProfile(data)
-		case "gAMA", "cHRM", "sRGB", "cICP", "pHYs":
-			h.pngChunks = appendChunk(h.pngChunks, name, data)
+		case "gAMA", "cHRM", "sRGB", "cICP", "pHYs", "tEXt", "zTXt", "iTXt":
+			if data != nil && len(h.pngChunks) < maxMetadata {
+				h.pngChunks = appendChunk(h.pngChunks, name, xmpOrientation.ReplaceAll(data, []byte("${1}1")))
+			}
 		}
 	}
 	return h, nil //nolint:nilerr // the decoder reports damage
@@ -89,10 +88,13 @@ func writePNG(w *Writer, p *Picture) error {
 	if err := png.Encode(&file, p.Image()); err != nil {
 		return err
 	}
-	var profile []byte
+	var profile, exif []byte
+	if p.Metadata.exif != nil {
+		exif = appendChunk(nil, "eXIf", p.Metadata.exif)
+	}
 	if icc := p.profile(); icc != nil {
 		profile = appendChunk(nil, "iCCP", append([]byte("ICC profile\x00\x00"), deflate(icc)...))
 	}
 	const afterIHDR = len(pngMagic) + 8 + 13 + crc32.Size
-	return w.writeAll(file.Next(afterIHDR), profile, p.Metadata.pngChunks, file.Bytes())
+	return w.writeAll(file.Next(afterIHDR), profile, exif, p.Metadata.pngChunks, file.Bytes())
 }

@@ -2,12 +2,14 @@ package picture
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"image"
 	"image/jpeg"
 	"image/png"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,18 +17,23 @@ import (
 
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/webp"
+
+	"github.com/mgvision/mgvision/internal/files/pipe"
+	"github.com/mgvision/mgvision/internal/files/tiff"
 )
 
 // ErrNotPicture reports a file whose content is of no known picture format.
-var ErrNotPicture = errors.New("not a PNG, JPEG, TIFF, PGM, PPM, BMP or WebP picture")
+var ErrNotPicture = errors.New("not a PNG, JPEG, TIFF, GIF, PGM, PPM, BMP or WebP picture")
 
-// A page decodes one picture of a file.
-type page func() (*Picture, error)
-
-// Reader reads the pages of one file. Only a TIFF has more than one.
+// Reader reads the pages of one file. Only a TIFF or a GIF has more than one.
 type Reader struct {
+	name  string
 	file  *os.File
-	pages []page
+	pages int
+	page  func(i int) (*Picture, error)
+
+	stack     *tiff.Reader // nil unless it is a TIFF
+	animation *animation   // nil unless it is a GIF
 }
 
 // Open recognizes a picture file by its content and checks its headers, so
@@ -36,47 +43,77 @@ func Open(path string) (*Reader, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, errors.Unwrap(err))
 	}
-	r := &Reader{file: file}
-	info, err := file.Stat()
-	if err == nil {
-		r.pages, err = findPages(io.NewSectionReader(file, 0, info.Size()))
+	return newReader(path, file)
+}
+
+// OpenAny is Open for a path that may also be a pipe, whose content is kept in a temporary file.
+func OpenAny(ctx context.Context, path string) (*Reader, error) {
+	if !pipe.Is(path) {
+		return Open(path)
 	}
-	if err != nil {
+	source := pipe.Open(ctx, path)
+	defer source.Close()
+	content := bufio.NewReader(source)
+	head, err := content.Peek(headBytes)
+	if err == nil || errors.Is(err, io.EOF) {
+		if err = ErrNotPicture; openerOf(head) != nil {
+			var file *os.File
+			if file, err = pipe.Spool(content); err == nil {
+				return newReader(pipe.Name(path), file)
+			}
+		}
+	}
+	return nil, fmt.Errorf("%s: %w", pipe.Name(path), err)
+}
+
+func newReader(name string, file *os.File) (*Reader, error) {
+	r := &Reader{name: name, file: file, pages: 1}
+	if err := r.open(); err != nil {
 		r.Close()
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return r, nil
 }
 
-// Pages returns the number of pictures in the file, which is at least one.
-func (r *Reader) Pages() int { return len(r.pages) }
+// Name returns what messages call the file.
+func (r *Reader) Name() string { return r.name }
 
-// Page decodes picture i, counted from zero, and turns it upright.
+// Pages returns the number of pictures in the file, which is at least one.
+func (r *Reader) Pages() int { return r.pages }
+
+// Page decodes picture i, counted from zero, and turns it upright. It is quickest in order.
 func (r *Reader) Page(i int) (*Picture, error) {
-	p, err := r.pages[i]()
+	p, err := r.page(i)
+	return p, r.explain(i, err)
+}
+
+func (r *Reader) explain(page int, err error) error {
 	switch {
 	case err == nil:
-		return p, nil
-	case len(r.pages) > 1:
-		return nil, fmt.Errorf("%s: page %d of %d: %w", r.file.Name(), i+1, len(r.pages), err)
+		return nil
+	case r.pages > 1:
+		return fmt.Errorf("%s: page %d of %d: %w", r.name, page+1, r.pages, err)
 	}
-	return nil, fmt.Errorf("%s: %w", r.file.Name(), err)
+	return fmt.Errorf("%s: %w", r.name, err)
 }
 
 // Close releases the file.
 func (r *Reader) Close() {
+	if r.stack != nil {
+		r.stack.Close()
+	}
 	_ = r.file.Close() // it was only read
 }
 
-// Read returns the picture in a file. It refuses a stack.
-func Read(path string) (*Picture, error) {
-	r, err := Open(path)
+// Read returns the picture in a file or a pipe. It refuses a stack.
+func Read(ctx context.Context, path string) (*Picture, error) {
+	r, err := OpenAny(ctx, path)
 	if err != nil {
 		return nil, err
 	}
 	defer r.Close()
 	if r.Pages() > 1 {
-		return nil, fmt.Errorf("%s: a stack of %d pages, where one picture is needed; save the page on its own", path, r.Pages())
+		return nil, fmt.Errorf("%s: a stack of %d pages, where one picture is needed; save the page on its own", r.name, r.Pages())
 	}
 	return r.Page(0)
 }
@@ -88,29 +125,45 @@ func HasExtension(path string) bool {
 
 func extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
 
-func findPages(file *io.SectionReader) ([]page, error) {
-	var head [18]byte
-	if _, err := file.ReadAt(head[:], 0); err != nil && !errors.Is(err, io.EOF) {
-		return nil, err
+// headBytes tell a picture's format.
+const headBytes = 18
+
+func (r *Reader) open() error {
+	head := make([]byte, headBytes)
+	if _, err := r.file.ReadAt(head, 0); err != nil && !errors.Is(err, io.EOF) {
+		return err
 	}
+	if open := openerOf(head); open != nil {
+		return open(r)
+	}
+	return ErrNotPicture
+}
+
+// openerOf returns the function that opens a file that starts so, or nil.
+func openerOf(start []byte) func(*Reader) error {
+	var head [headBytes]byte
+	copy(head[:], start)
 	has := func(offset int, magic string) bool { return strings.HasPrefix(string(head[offset:]), magic) }
 	switch {
 	case has(0, pngMagic):
-		return onePage(file, png.DecodeConfig, png.Decode, readPNGHeader)
+		return onePage(png.DecodeConfig, png.Decode, readPNGHeader)
 	case has(0, "\xff\xd8\xff"):
-		return onePage(file, jpeg.DecodeConfig, jpeg.Decode, readJPEGHeader)
-	case has(0, "II*\x00"), has(0, "MM\x00*"):
-		return tiffPages(file)
-	case has(0, "II+\x00"), has(0, "MM\x00+"):
-		return nil, errors.New("a BigTIFF file, which cannot be read; save it as ordinary TIFF files of under 4 GiB")
+		return onePage(jpeg.DecodeConfig, jpeg.Decode, readJPEGHeader)
+	case has(0, "II*\x00"), has(0, "MM\x00*"), has(0, "II+\x00"), has(0, "MM\x00+"):
+		return (*Reader).openTIFF
+	case has(0, gifMagic):
+		return (*Reader).openGIF
 	case has(0, "RIFF") && has(8, "WEBP"):
-		return onePage(file, webp.DecodeConfig, webp.Decode, nil)
+		return onePage(webp.DecodeConfig, decodeWebP, readWebPHeader)
 	case has(0, "BM") && has(15, "\x00\x00\x00"):
-		return onePage(file, bmp.DecodeConfig, bmp.Decode, nil)
+		return onePage(bmp.DecodeConfig, bmp.Decode, func(*bufio.Reader) (header, error) { return header{}, nil })
 	case head[0] == 'P' && strings.IndexByte("2356", head[1]) >= 0 && (isSpace(head[2]) || head[2] == '#'):
-		return []page{func() (*Picture, error) { return decodeNetpbm(fromStart(file)) }}, nil
+		return func(r *Reader) error {
+			r.page = func(int) (*Picture, error) { return decodeNetpbm(r.fromStart()) }
+			return nil
+		}
 	}
-	return nil, ErrNotPicture
+	return nil
 }
 
 // header is what Go's decoders leave unread.
@@ -119,27 +172,24 @@ type header struct {
 	orientation int
 }
 
-// onePage checks a file that one of Go's decoders reads. readHeader may be nil.
+// onePage opens a file that one of Go's decoders reads.
 func onePage(
-	file *io.SectionReader,
 	config func(io.Reader) (image.Config, error),
 	decode func(io.Reader) (image.Image, error),
 	readHeader func(*bufio.Reader) (header, error),
-) ([]page, error) {
-	size, err := config(fromStart(file))
-	if err != nil {
-		return nil, undecodable(err)
-	}
-	if err := checkSize(size.Width, size.Height); err != nil {
-		return nil, err
-	}
-	var head header
-	if readHeader != nil {
-		if head, err = readHeader(fromStart(file)); err != nil {
-			return nil, err
+) func(*Reader) error {
+	return func(r *Reader) error {
+		head, err := readHeader(r.fromStart())
+		if err != nil {
+			return err
 		}
+		size, err := config(r.fromStart())
+		if err != nil {
+			return undecodable(err)
+		}
+		r.page = func(int) (*Picture, error) { return head.finish(decode(r.fromStart())) }
+		return checkSize(size.Width, size.Height)
 	}
-	return []page{func() (*Picture, error) { return head.finish(decode(fromStart(file))) }}, nil
 }
 
 // finish turns a decoder's result into an upright picture.
@@ -155,8 +205,8 @@ func (h header) finish(img image.Image, err error) (*Picture, error) {
 	return p.upright(h.orientation)
 }
 
-func fromStart(file *io.SectionReader) *bufio.Reader {
-	return bufio.NewReader(io.NewSectionReader(file, 0, file.Size()))
+func (r *Reader) fromStart() *bufio.Reader {
+	return bufio.NewReader(io.NewSectionReader(r.file, 0, math.MaxInt64))
 }
 
 var errCutShort = errors.New("the file is cut short; copy or export it again")

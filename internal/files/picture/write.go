@@ -2,7 +2,11 @@ package picture
 
 import (
 	"fmt"
-	"io"
+	"image"
+	"os"
+	"slices"
+
+	"github.com/mgvision/mgvision/internal/files/tiff"
 )
 
 // Extensions lists, for messages, the file name endings that a Writer knows.
@@ -14,15 +18,17 @@ type fileType struct {
 	depth int
 	alpha bool
 	stack bool
+	exif  bool
 	write func(*Writer, *Picture) error
 }
 
 var (
-	jpegType = fileType{name: "JPEG", depth: 8, write: writeJPEG}
-	tiffType = fileType{name: "TIFF", depth: 16, alpha: true, stack: true, write: writeTIFFPage}
+	jpegType = fileType{name: "JPEG", depth: 8, exif: true, write: writeJPEG}
+	tiffType = fileType{name: "TIFF", depth: 16, alpha: true, stack: true, write: writeTIFF}
 
 	fileTypes = map[string]fileType{
-		".png":  {name: "PNG", depth: 16, alpha: true, write: writePNG},
+		".png":  {name: "PNG", depth: 16, alpha: true, exif: true, write: writePNG},
+		".gif":  {name: "GIF", depth: 8, alpha: true, stack: true, write: writeGIF},
 		".jpg":  jpegType,
 		".jpeg": jpegType,
 		".tif":  tiffType,
@@ -42,15 +48,17 @@ func CanWrite(path string) bool {
 
 // Writer encodes a known number of pictures as one file, a page at a time.
 type Writer struct {
-	out   io.Writer
-	kind  fileType
-	left  int   // pages still to come
-	bytes int64 // written so far; only TIFF counts them
+	out         *os.File
+	kind        fileType
+	pages, left int
+
+	tiff      *tiff.Writer
+	gifFrames []*image.Paletted
 }
 
 // NewWriter returns a Writer of the format that name's extension asks for.
-// The file is complete after that many calls of Write.
-func NewWriter(out io.Writer, name string, pages int) (*Writer, error) {
+// The file is complete after that many calls of Write. Close the Writer after use.
+func NewWriter(out *os.File, name string, pages int) (*Writer, error) {
 	kind, ok := fileTypes[extension(name)]
 	if !ok {
 		return nil, fmt.Errorf("the extension names no picture format; end the name in %s", Extensions)
@@ -58,19 +66,46 @@ func NewWriter(out io.Writer, name string, pages int) (*Writer, error) {
 	if pages > 1 && !kind.stack {
 		return nil, fmt.Errorf("%s holds one picture, and the stack has %d; end the name in .tif", kind.name, pages)
 	}
-	return &Writer{out: out, kind: kind, left: pages}, nil
+	return &Writer{out: out, kind: kind, pages: pages, left: pages}, nil
 }
 
 // Losses says what the format cannot keep of p, a sentence for each thing.
 func (w *Writer) Losses(p *Picture) []string {
-	var losses []string
+	losses := slices.Clone(p.Metadata.losses)
 	if depth := p.Format.Depth(); depth > w.kind.depth {
 		losses = append(losses, fmt.Sprintf("%s holds %d of the picture's %d bits; .png and .tif keep them all", w.kind.name, w.kind.depth, depth))
 	}
 	if !w.kind.alpha && !p.Opaque() {
 		losses = append(losses, w.kind.name+" holds no transparency; .png and .tif keep it")
 	}
+	m := p.Metadata
+	if m.exif != nil && (!w.kind.exif || w.kind.name == jpegType.name && !fitsJPEG(m.exif)) {
+		losses = append(losses, "EXIF is not kept; .png keeps it")
+	}
+	if m.jpegSegments != nil && w.kind.name != jpegType.name {
+		losses = append(losses, "the JPEG's XMP, IPTC and comments are not kept; .jpg keeps them")
+	}
+	if m.gif != nil && w.pages > 1 && w.kind.name == tiffType.name {
+		losses = append(losses, "TIFF holds no timing; .gif keeps it")
+	}
 	return losses
+}
+
+// Close releases what the encoder holds, and leaves the file open.
+func (w *Writer) Close() {
+	if w.tiff != nil {
+		w.tiff.Close()
+	}
+}
+
+// Encode writes one picture in the format that name's extension asks for.
+func Encode(out *os.File, name string, p *Picture) error {
+	w, err := NewWriter(out, name, 1)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	return w.Write(p)
 }
 
 // Write encodes the next page.

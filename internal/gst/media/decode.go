@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"strconv"
@@ -22,7 +21,9 @@ const decodedCaps = cudaVideo + ";video/x-raw;audio/x-raw;text/x-raw;application
 // until start, so that a muxer has all of its inputs before the first buffer.
 type decoder struct {
 	*pipeline
-	source *gst.Element
+	source *gst.Element // the one that adds the pads
+	feed   *feed        // may be nil
+	cancel func()
 	pads   newPads
 
 	streams     []*stream
@@ -40,32 +41,46 @@ func openDecoder(ctx context.Context, input string, keep []string, software bool
 	if err != nil {
 		return nil, err
 	}
-	if isGIF(input) { // GStreamer 1.22 spins for ever at the end of one
-		return nil, fmt.Errorf("%s: a GIF, which cannot be read; convert it to a PNG or a video", name)
-	}
 	p, err := newPipeline(name, notice)
 	if err != nil {
 		return nil, err
 	}
-	c, err := p.add(element("uridecodebin", "uri", uri, "caps", strings.Join(append([]string{decodedCaps}, keep...), ";"),
-		"force-sw-decoders", strconv.FormatBool(software)))
-	if err != nil {
-		return nil, err
+	d := &decoder{pipeline: p}
+	reading, cancel := context.WithCancel(ctx)
+	d.cancel = cancel
+	decode := element("uridecodebin", "caps", strings.Join(append([]string{decodedCaps}, keep...), ";"), "force-sw-decoders", strconv.FormatBool(software))
+	if d.feed, err = openFeed(reading, input); err != nil {
+		err = d.errorf("%w", err)
+	} else {
+		err = d.findStreams(ctx, uri, decode)
 	}
-	d := &decoder{pipeline: p, source: c[0]}
-	if err := d.findStreams(ctx); err != nil {
+	if err != nil {
 		d.close()
 		return nil, err
 	}
 	return d, nil
 }
 
-func (d *decoder) findStreams(ctx context.Context) error {
+func (d *decoder) findStreams(ctx context.Context, uri string, decode Element) error {
+	elements := []Element{decode}
+	if d.feed == nil {
+		decode.Properties["uri"] = uri
+	} else {
+		elements = []Element{d.feed.source(), {"decodebin", decode.Properties}}
+	}
+	c, err := d.add(elements...)
+	if err != nil {
+		return err
+	}
+	d.source = c.last()
 	if err := cmp.Or(d.pads.hold(d.source, d.failures), d.pads.connect("no-more-pads", func() { d.complete.Store(true) })); err != nil {
 		return err
 	}
 	if err := d.play(ctx); err != nil {
 		return err
+	}
+	if d.feed != nil {
+		d.feed.start(d.pipeline, c[0])
 	}
 	if err := d.await(ctx, &d.complete); err != nil {
 		return err
@@ -86,8 +101,9 @@ func (d *decoder) findStreams(ctx context.Context) error {
 		return d.noFrames()
 	}
 	d.orientation = orientationOf(d.video.pad)
-	var err error
-	d.info, err = parseVideoCaps(d.video.caps())
+	if d.info, err = parseVideoCaps(d.video.caps()); d.feed != nil {
+		d.info.depth = cmp.Or(d.feed.video.depth, d.info.depth)
+	}
 	return err
 }
 
@@ -153,6 +169,9 @@ func (d *decoder) followChanges() {
 // fraction returns how much of the video has been decoded, or -1 if its length
 // is unknown.
 func (d *decoder) fraction() float64 {
+	if d.feed != nil && d.feed.length > 0 {
+		return min(float64(d.feed.read.Load())/float64(d.feed.length), 1)
+	}
 	hasPosition, position := d.video.branch.PeerQueryPosition(gst.FormatTime)
 	hasLength, length := d.video.branch.PeerQueryDuration(gst.FormatTime)
 	if !hasPosition || !hasLength || position < 0 || length <= 0 {
@@ -162,7 +181,11 @@ func (d *decoder) fraction() float64 {
 }
 
 func (d *decoder) close() {
+	d.cancel()
 	d.pipeline.close()
+	if d.feed != nil {
+		d.feed.close()
+	}
 	d.onPoll = nil
 	d.pads.release()
 	runtime.KeepAlive(d)

@@ -2,6 +2,7 @@ package media
 
 import (
 	"fmt"
+	"io"
 	"runtime"
 	"slices"
 	"strconv"
@@ -9,42 +10,49 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"github.com/mgvision/mgvision/internal/files/atomicfile"
+	"github.com/mgvision/mgvision/internal/files/movie"
 )
 
 // outputName names the element that writes the file, to tell its errors apart.
 const outputName = "output"
-
-// defaultRate stands in where a frame rate is needed and none is known.
-var defaultRate = Ratio{25, 1}
-
-func (r Ratio) orDefault() Ratio {
-	if r.Num == 0 {
-		return defaultRate
-	}
-	return r
-}
 
 // muxQueue holds encoded data without limit. A muxer waits for all its inputs
 // while an encoder looks ahead, and any limit would let them block each other.
 // Its level follows that gap, not the video's length.
 var muxQueue = element("queue", "max-size-buffers", "0", "max-size-bytes", "0", "max-size-time", "0")
 
+// destination is where a video goes.
+type destination struct {
+	io.Writer
+	name string
+	file *atomicfile.File // nil for standard output
+}
+
+func toFile(file *atomicfile.File) destination { return destination{file, file.Path(), file} }
+
 // encoder is the end of a pipeline that writes a video file.
 type encoder struct {
 	*pipeline
 	container container
-	file      *atomicfile.File
+	encoding  Encoding
+	out       destination
 	muxer     *gst.Element // nil for Y4M
+
+	outline movie.Outline
+	sources []int // for each track, its number in the outline
 }
 
-func newEncoder(p *pipeline, c container, file *atomicfile.File) (*encoder, error) {
-	p.output = file.Path()
-	e := &encoder{pipeline: p, container: c, file: file}
+func newEncoder(p *pipeline, c container, out destination, encoding Encoding, outline movie.Outline) (*encoder, error) {
+	p.output = out.name
+	e := &encoder{pipeline: p, container: c, encoding: encoding, out: out, outline: outline}
 	if c.muxer == "" {
 		return e, nil
 	}
-	end, err := p.add(element(c.muxer),
-		element("filesink", "name", outputName, "location", file.TempPath(), "sync", "false", "async", "false"))
+	muxer := element(c.muxer)
+	if c.family == movie.Matroska && outline.Family != movie.Other {
+		muxer.Properties["writing-app"] = outline.WritingApp()
+	}
+	end, err := p.add(muxer, element("filesink", "name", outputName, "location", out.file.Name(), "sync", "false", "async", "false"))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.output, err)
 	}
@@ -53,47 +61,39 @@ func newEncoder(p *pipeline, c container, file *atomicfile.File) (*encoder, erro
 }
 
 // addVideo adds first, which gives frames like info, and encodes what it gives.
-func (e *encoder) addVideo(first []Element, info VideoInfo) (chain, error) {
-	codec := e.container.codecFor(info)
-	if encoder, suits := nvenc(codec, info); suits && !e.container.fixedRate {
-		return e.addTrack("video", append(first, frameQueue, encoder, element("h264parse")))
+func (e *encoder) addVideo(first []Element, info VideoInfo, source int) (chain, error) {
+	codec := e.container.codecFor(info, e.encoding.Codec)
+	if encoder, suits := nvenc(codec, info, e.encoding.Quality); suits && !e.container.fixedRate {
+		return e.addTrack("video", append(first, frameQueue, encoder, element("h264parse")), source)
 	}
-	first = append(first, info.toHost()...)
-	conform, err := e.conform(info, codec)
+	format := codec.storedAs(info.samples)
+	conform, err := e.conform(info, codec, format)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.output, err)
 	}
+	first = slices.Concat(first, info.toHost(), conform, []Element{frameQueue})
 	if e.muxer != nil {
-		return e.addTrack("video", slices.Concat(first, conform, []Element{frameQueue, codec.encoder}))
+		return e.addTrack("video", append(first, codec.elements(format, e.encoding.Quality)...), source)
 	}
-	c, err := e.add(slices.Concat(first, conform, []Element{frameQueue, element("fakesink", "async", "false", "enable-last-sample", "false")})...)
+	c, err := e.add(append(first, element("fakesink", "async", "false", "enable-last-sample", "false"))...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.output, err)
 	}
-	writeY4M(c.last().GetStaticPad("sink"), e.file, e.failures)
+	writeY4M(c.last().GetStaticPad("sink"), e.out, min(samplesNamed(format).depth, max(info.depth, 8)), e.failures)
 	return c, nil
 }
 
-// conform returns the elements that give the codec one format and one size
-// throughout, and says what that loses.
-func (e *encoder) conform(info VideoInfo, codec videoCodec) ([]Element, error) {
-	format, depth := codec.storedAs(info)
-	if depth < info.depth {
-		e.say("%s: %s holds %d of the video's %d bits; .mkv and .y4m hold 12, or 16 of gray", e.output, codec.name, depth, info.depth)
+// conform returns the elements that give the codec one format, one colorimetry and one size throughout.
+func (e *encoder) conform(info VideoInfo, codec videoCodec, format string) ([]Element, error) {
+	stored := samplesNamed(format)
+	colors := info.colorsAs(stored)
+	if !stored.rgb && stored.chroma != "mono" && !e.namesRange(codec) {
+		colors.levels = limitedRange
 	}
-	if codec.subsampled && (info.chroma == "422" || info.chroma == "444") {
-		e.say("%s: color is stored as 4:2:0, for ordinary players; .y4m keeps its resolution", e.output)
-	}
-	if info.alpha {
-		e.say("%s: the video's transparency is not kept", e.output)
-	}
-	if info.interlaced && !codec.fields {
-		e.say("%s: %s cannot mark video as interlaced; .mp4 and .mkv can", e.output, codec.name)
-	}
-
+	e.sayLosses(info, codec, stored, colors)
 	elements := []Element{
 		element("videoconvert"), element("videoscale"),
-		capsFilter("video/x-raw,format=%s,width=%d,height=%d,pixel-aspect-ratio=%s", format, info.Width, info.Height, info.PixelShape),
+		capsFilter("video/x-raw,format=%s,width=%d,height=%d,pixel-aspect-ratio=%s,colorimetry=(string)%s", format, info.Width, info.Height, info.PixelShape, colors),
 	}
 	if codec.subsampled {
 		// 4:2:0 pairs the rows of each field.
@@ -101,7 +101,7 @@ func (e *encoder) conform(info VideoInfo, codec videoCodec) ([]Element, error) {
 		if info.interlaced {
 			bottom = info.Height % 4
 		}
-		if right == info.Width || bottom == info.Height {
+		if min(info.Width-right, info.Height-bottom) < codec.minSide {
 			return nil, fmt.Errorf("%dx%d is too small for %s; end the name in .y4m", info.Width, info.Height, codec.name)
 		}
 		if right+bottom > 0 {
@@ -117,24 +117,37 @@ func (e *encoder) conform(info VideoInfo, codec videoCodec) ([]Element, error) {
 	return elements, nil
 }
 
-// addAudio adds a track for sound with those caps, copied if the container takes it, or else filtered and encoded.
-func (e *encoder) addAudio(caps *gst.Caps, filters []Element) (chain, error) {
-	defer runtime.KeepAlive(caps)
-	for _, sound := range e.container.copies {
-		if !fits(caps, sound.caps) {
-			continue
-		}
-		if sound.parser == "" {
-			return e.addTrack("audio", nil)
-		}
-		return e.addTrack("audio", []Element{element(sound.parser)})
-	}
-	value, _ := caps.GetStructureAt(0).GetValue("channels") // nil if absent
-	channels, _ := value.(int)
-	return e.addTrack("audio", append(filters, e.container.audio.elements(max(channels, 1))...))
+// namesRange reports whether players will learn that the levels are of the full range.
+func (e *encoder) namesRange(codec videoCodec) bool {
+	return codec.subsampled && codec.namesColors || codec.lossless && (e.container.namesColors || e.muxer == nil)
 }
 
-func (e *encoder) addTrack(kind string, elements []Element) (chain, error) {
+func (e *encoder) sayLosses(info VideoInfo, codec videoCodec, stored samples, colors colors) {
+	if stored.depth < info.depth {
+		e.say("%s: %s holds %d of the video's %d bits; .mkv holds 12, or 16 of gray, and .y4m 16", e.output, codec.name, stored.depth, info.depth)
+	}
+	if info.losesChromaIn(stored) {
+		e.say("%s: color is stored as 4:2:0, for ordinary players; the codecs prores and ffv1 keep its resolution", e.output)
+	}
+	if info.alpha && !stored.alpha {
+		e.say("%s: the video's transparency is not kept; the codecs prores and ffv1 keep it", e.output)
+	}
+	if info.interlaced && !codec.fields {
+		e.say("%s: %s cannot mark video as interlaced; H.264 can", e.output, codec.name)
+	}
+	named := codec.namesColors || codec.lossless && e.container.namesColors
+	if !named && !stored.rgb && (colors.isHDR() || colors.matrix != guessedColors(info.Height).matrix) {
+		e.say("%s: %s does not record here that the colors are %s; tell the program that reads it", e.output, codec.name, colors)
+	}
+	if info.hasLightLevels && !codec.lightLevels {
+		e.say("%s: HDR's light levels are not kept; the codec h265 keeps them", e.output)
+	}
+	if codec.lossless && e.encoding.Quality != 0 {
+		e.say("%s: %s is lossless, so the quality has no effect", e.output, codec.name)
+	}
+}
+
+func (e *encoder) addTrack(kind string, elements []Element, source int) (chain, error) {
 	c, err := e.add(append(elements, muxQueue)...)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.output, err)
@@ -147,6 +160,7 @@ func (e *encoder) addTrack(kind string, elements []Element) (chain, error) {
 	if pad == nil || link(c.source(), pad) != nil {
 		return nil, fmt.Errorf("%s: %s does not take this %s track; try .mkv", e.output, e.container.muxer, kind)
 	}
+	e.sources = append(e.sources, source)
 	return c, nil
 }
 

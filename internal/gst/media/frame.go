@@ -4,21 +4,6 @@ package media
 #cgo pkg-config: gstreamer-1.0 gstreamer-app-1.0 gstreamer-video-1.0
 #include <gst/app/app.h>
 #include <gst/video/video.h>
-
-static GstVideoFieldOrder field_order(GstVideoInfo *info) { return GST_VIDEO_INFO_FIELD_ORDER(info); }
-
-// The first component of each plane gives the plane's size, in planar and in packed RGB formats.
-static int row_bytes(GstVideoFrame *f, int plane) {
-	return GST_VIDEO_FRAME_COMP_WIDTH(f, plane) * GST_VIDEO_FRAME_COMP_PSTRIDE(f, plane);
-}
-static int row_count(GstVideoFrame *f, int plane) { return GST_VIDEO_FRAME_COMP_HEIGHT(f, plane); }
-
-static GstFlowReturn push_copy(void *source, void *data, gsize size, GstClockTime time, GstClockTime duration) {
-	GstBuffer *buffer = gst_buffer_new_memdup(data, size);
-	GST_BUFFER_PTS(buffer) = time;
-	GST_BUFFER_DURATION(buffer) = duration;
-	return gst_app_src_push_buffer(source, buffer);
-}
 */
 import "C"
 
@@ -44,55 +29,6 @@ const (
 	flagTopFieldFirst = gst.BufferFlags(C.GST_VIDEO_BUFFER_FLAG_TFF)
 )
 
-// Ratio is a frame rate or the shape of a pixel.
-type Ratio struct{ Num, Den int }
-
-// String returns the ratio as caps spell it.
-func (r Ratio) String() string { return fmt.Sprintf("%d/%d", r.Num, r.Den) }
-
-// VideoInfo describes a stream of raw frames.
-type VideoInfo struct {
-	Format        string
-	Width, Height int
-	Rate          Ratio // 0/1 if it varies
-	PixelShape    Ratio
-
-	depth                       int
-	chroma                      string // "420", "422", "444", or "mono"
-	alpha, fullRange            bool
-	interlaced, mixed, topFirst bool
-	onGPU                       bool
-}
-
-func parseVideoCaps(caps *gst.Caps) (VideoInfo, error) {
-	defer runtime.KeepAlive(caps)
-	var info C.GstVideoInfo
-	if C.gst_video_info_from_caps(&info, (*C.GstCaps)(caps.Unsafe())) == 0 {
-		return VideoInfo{}, fmt.Errorf("%s is not raw video", caps)
-	}
-	format := info.finfo
-	v := VideoInfo{
-		Format: C.GoString(format.name), Width: int(info.width), Height: int(info.height),
-		Rate: Ratio{int(info.fps_n), int(info.fps_d)}, PixelShape: Ratio{int(info.par_n), int(info.par_d)},
-		depth: int(format.depth[0]), chroma: "444",
-		alpha:      format.flags&C.GST_VIDEO_FORMAT_FLAG_ALPHA != 0 && format.flags&C.GST_VIDEO_FORMAT_FLAG_PALETTE == 0,
-		fullRange:  info.colorimetry._range == C.GST_VIDEO_COLOR_RANGE_0_255,
-		interlaced: info.interlace_mode != C.GST_VIDEO_INTERLACE_MODE_PROGRESSIVE,
-		mixed:      info.interlace_mode == C.GST_VIDEO_INTERLACE_MODE_MIXED,
-		topFirst:   C.field_order(&info) == C.GST_VIDEO_FIELD_ORDER_TOP_FIELD_FIRST,
-		onGPU:      strings.HasPrefix(caps.String(), cudaVideo),
-	}
-	switch {
-	case format.flags&C.GST_VIDEO_FORMAT_FLAG_GRAY != 0:
-		v.chroma = "mono"
-	case format.h_sub[1] > 0:
-		v.chroma = "420"
-	case format.w_sub[1] > 0:
-		v.chroma = "422"
-	}
-	return v, nil
-}
-
 // Frame is one frame that has passed through a branch. It is valid only until
 // the callback that received it returns.
 type Frame struct {
@@ -111,33 +47,54 @@ func (f Frame) Picture() (*picture.Picture, error) {
 	if err != nil {
 		return nil, err
 	}
-	y := 0
-	return p, f.eachRow(func(row []byte) {
-		copy(p.Row(y), row)
-		y++
+	return p, f.mapped(reading, func(mapped *C.GstVideoFrame) error {
+		for y := range p.Height {
+			copy(p.Row(y), unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(mapped.data[0]), y*int(mapped.info.stride[0]))), p.Width*p.Format.PixelBytes()))
+		}
+		return nil
 	})
 }
 
-// read maps the frame while visit runs.
-func (f Frame) read(visit func(*C.GstVideoFrame) error) error {
+type access C.GstMapFlags
+
+const (
+	reading access = C.GST_MAP_READ
+	writing access = C.GST_MAP_WRITE
+)
+
+// mapped maps the frame while visit runs.
+func (f Frame) mapped(how access, visit func(*C.GstVideoFrame) error) error {
 	defer runtime.KeepAlive(f)
 	var info C.GstVideoInfo
 	var mapped C.GstVideoFrame
+	buffer := (*C.GstBuffer)(unsafe.Pointer(f.Buffer.Instance()))
 	if C.gst_video_info_from_caps(&info, (*C.GstCaps)(f.caps.Unsafe())) == 0 ||
-		C.gst_video_frame_map(&mapped, &info, (*C.GstBuffer)(unsafe.Pointer(f.Buffer.Instance())), C.GST_MAP_READ) == 0 {
-		return errors.New("a frame cannot be mapped for reading")
+		C.gst_video_frame_map(&mapped, &info, buffer, C.GstMapFlags(how)|C.GST_VIDEO_FRAME_MAP_FLAG_NO_REF) == 0 {
+		return errors.New("a frame cannot be mapped")
 	}
 	defer C.gst_video_frame_unmap(&mapped)
 	return visit(&mapped)
 }
 
-// eachRow visits the rows of each plane in turn, without their padding.
-func (f Frame) eachRow(visit func(row []byte)) error {
-	return f.read(func(mapped *C.GstVideoFrame) error {
-		for plane := range C.int(mapped.info.finfo.n_planes) {
-			size, stride := C.row_bytes(mapped, plane), int(mapped.info.stride[plane])
-			for y := range int(C.row_count(mapped, plane)) {
-				visit(unsafe.Slice((*byte)(unsafe.Add(unsafe.Pointer(mapped.data[plane]), y*stride)), size))
+// sampleRow is one row of one component: count samples of size bytes, step bytes apart.
+type sampleRow struct {
+	data              []byte
+	step, size, count int
+}
+
+// eachSampleRow visits the rows of each component in turn.
+func (f Frame) eachSampleRow(how access, visit func(sampleRow) error) error {
+	return f.mapped(how, func(mapped *C.GstVideoFrame) error {
+		format := mapped.info.finfo
+		for c := range format.n_components {
+			across, down := 1<<format.w_sub[c], 1<<format.h_sub[c]
+			row := sampleRow{step: int(format.pixel_stride[c]), size: int(format.bits+7) / 8, count: (int(mapped.info.width) + across - 1) / across}
+			first := unsafe.Add(unsafe.Pointer(mapped.data[format.plane[c]]), format.poffset[c])
+			for y := range (int(mapped.info.height) + down - 1) / down {
+				row.data = unsafe.Slice((*byte)(unsafe.Add(first, y*int(mapped.info.stride[format.plane[c]]))), (row.count-1)*row.step+row.size)
+				if err := visit(row); err != nil {
+					return err
+				}
 			}
 		}
 		return nil
@@ -160,14 +117,14 @@ func (f Frame) Compute(visit func(*compute.Frame, compute.Colorimetry) error) er
 	if err := compute.CheckSize(frame.Size); err != nil {
 		return err
 	}
-	return f.read(func(mapped *C.GstVideoFrame) error {
+	return f.mapped(reading, func(mapped *C.GstVideoFrame) error {
 		for plane := range frame.Format.Planes() {
 			frame.Addrs[plane], frame.Strides[plane] = compute.Addr(mapped.data[plane]), int(mapped.info.stride[plane])
 		}
 		frame.Interlaced = mapped.flags&C.GST_VIDEO_FRAME_FLAG_INTERLACED != 0
 		var kr, kb C.gdouble // stay zero for gray and RGB
 		C.gst_video_color_matrix_get_Kr_Kb(mapped.info.colorimetry.matrix, &kr, &kb)
-		return visit(&frame, compute.Colorimetry{Kr: float64(kr), Kb: float64(kb), FullRange: f.Info.fullRange})
+		return visit(&frame, compute.Colorimetry{Kr: float64(kr), Kb: float64(kb), FullRange: f.Info.colors.levels == fullRange})
 	})
 }
 
@@ -220,59 +177,6 @@ func timesOf(sample *C.GstSample, rate Ratio) (start, end time.Duration) {
 func Clock(t time.Duration) string {
 	ms := t.Round(time.Millisecond).Milliseconds()
 	return fmt.Sprintf("%d:%02d:%02d.%03d", ms/3_600_000, ms/60_000%60, ms/1000%60, ms%1000)
-}
-
-// pictureSource starts a chain that a feeder pushes into.
-var pictureSource = element("appsrc", "format", "time")
-
-// feeder pushes pictures into a pictureSource as a video.
-type feeder struct {
-	pipeline         *pipeline
-	source           *gst.Element
-	rate, pixelShape Ratio
-	caps             string
-	pushed           int
-}
-
-func (f *feeder) appSource() *C.GstAppSrc { return (*C.GstAppSrc)(f.source.Unsafe()) }
-
-func (f *feeder) capsOf(p *picture.Picture) string {
-	return fmt.Sprintf("video/x-raw,format=%s,width=%d,height=%d,framerate=%s,pixel-aspect-ratio=%s,interlace-mode=progressive",
-		p.Format, p.Width, p.Height, f.rate, f.pixelShape)
-}
-
-func (f *feeder) timeOf(frame int) C.GstClockTime {
-	return C.gst_util_uint64_scale(C.guint64(frame), C.guint64(f.rate.Den)*C.guint64(time.Second), C.guint64(f.rate.Num))
-}
-
-// push copies p into the pipeline, once the picture before has been taken.
-func (f *feeder) push(ctx context.Context, p *picture.Picture) error {
-	defer runtime.KeepAlive(f)
-	// appsrc's own blocking would outlast an error or a cancellation.
-	for C.gst_app_src_get_current_level_bytes(f.appSource()) > 0 {
-		if err := f.pipeline.poll(ctx, 2*time.Millisecond); err != nil {
-			return err
-		}
-	}
-	if p.Stride != (p.Width*p.Format.PixelBytes()+3)&^3 || len(p.Pix) != p.Stride*p.Height || len(p.Pix) == 0 {
-		return errors.New("the picture's rows are not laid out as picture.New lays them out")
-	}
-	if caps := f.capsOf(p); caps != f.caps {
-		f.caps = caps
-		f.source.SetArg("caps", caps)
-	}
-	start, end := f.timeOf(f.pushed), f.timeOf(f.pushed+1)
-	f.pushed++
-	if C.push_copy(f.source.Unsafe(), unsafe.Pointer(&p.Pix[0]), C.gsize(len(p.Pix)), start, end-start) != C.GST_FLOW_OK {
-		return errors.New("the pipeline has stopped")
-	}
-	return f.pipeline.poll(ctx, 0)
-}
-
-// end marks the end of the stream.
-func (f *feeder) end() {
-	C.gst_app_src_end_of_stream(f.appSource())
-	runtime.KeepAlive(f)
 }
 
 // GStreamerVersion returns the version of the library in use, such as "1.22.0".

@@ -39,7 +39,7 @@ func (b Branch) filters(info VideoInfo) ([]Element, VideoInfo) {
 			format = picture.ARGB64
 		}
 		convert = append(convert, capsFilter("video/x-raw,format=%s", format))
-		info.chroma, info.depth = "420", 8
+		info.samples, info.colors = samples{depth: 8, chroma: "420"}, guessedColors(info.Height)
 	}
 	return append(convert, b.Elements...), info
 }

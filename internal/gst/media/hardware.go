@@ -4,9 +4,9 @@ package media
 import "C"
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"runtime"
 	"strings"
 	"sync"
@@ -14,6 +14,7 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"github.com/mgvision/mgvision/cuda"
+	"github.com/mgvision/mgvision/internal/files/pipe"
 	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 )
 
@@ -42,8 +43,8 @@ func (e Element) takesCUDA() bool {
 }
 
 // nvenc returns NVIDIA's encoder in place of a codec, if it has one that takes such frames where they lie.
-func nvenc(codec videoCodec, info VideoInfo) (Element, bool) {
-	encoder := element("nvh264enc", "rc-mode", "constqp", "qp-const", "20", "bframes", "0")
+func nvenc(codec videoCodec, info VideoInfo, quality int) (Element, bool) {
+	encoder := element("nvh264enc", "rc-mode", "constqp", "qp-const", scale(cmp.Or(quality, DefaultQuality), 44, 30), "bframes", "0")
 	suits := info.onGPU && codec.name == "H.264" && info.Format == "NV12" && !info.interlaced && info.Width%2+info.Height%2 == 0
 	return encoder, suits && encoder.Check() == nil
 }
@@ -92,10 +93,8 @@ func withFallback(input string, observer Observer, job func(software bool) error
 	if !IsHardwareError(err) {
 		return err
 	}
-	if path, local := LocalPath(input); local {
-		if info, failure := os.Stat(path); failure != nil || !info.Mode().IsRegular() {
-			return fmt.Errorf("%w; save the video as a file, which is tried again in software", err)
-		}
+	if path, _ := LocalPath(input); pipe.Is(path) {
+		return fmt.Errorf("%w; save the video as a file, which is tried again in software", err)
 	}
 	if again := job(true); again != nil {
 		return again

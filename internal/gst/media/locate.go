@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/mgvision/mgvision/internal/files/pipe"
 )
 
 var uriStart = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://`)
@@ -23,22 +25,6 @@ func LocalPath(input string) (string, bool) {
 		return uri.Path, true
 	}
 	return "", false
-}
-
-// isGIF reports whether input is a local file that starts like a GIF.
-func isGIF(input string) bool {
-	path, _ := LocalPath(input)
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return false // a look would use up a pipe
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return false
-	}
-	defer file.Close()
-	var start [4]byte
-	n, _ := file.Read(start[:])
-	return string(start[:n]) == "GIF8"
 }
 
 // HasExtension reports whether path is named like a video.
@@ -62,6 +48,9 @@ func locate(input string) (uri, name string, err error) {
 			return "", "", fmt.Errorf("the input is not a valid URI: %w", errors.Unwrap(err))
 		}
 		return input, parsed.Redacted(), nil
+	}
+	if path == pipe.Standard {
+		return "", pipe.Name(path), nil
 	}
 	if _, err := os.Stat(path); err != nil {
 		return "", "", fmt.Errorf("%s: %w", path, errors.Unwrap(err))

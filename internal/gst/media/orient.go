@@ -1,6 +1,7 @@
 package media
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/go-gst/go-gst/gst"
@@ -25,19 +26,19 @@ func orientationOf(pad *gst.Pad) string {
 	}
 }
 
-// upright returns the elements that turn frames as a phone's tag asks, and
+// upright returns the elements that correct the caps and turn frames as a phone's tag asks, and
 // what the frames are afterwards. Turning the pixels works in every container,
 // which the tag does not.
 func upright(info VideoInfo, orientation string) ([]Element, VideoInfo) {
 	direction, ok := turns[orientation]
 	if !ok {
-		return nil, info
+		return info.correct(), info
 	}
 	if strings.HasSuffix(orientation, "-90") || strings.HasSuffix(orientation, "-270") {
 		info.Width, info.Height = info.Height, info.Width
 		info.PixelShape = Ratio{info.PixelShape.Den, info.PixelShape.Num}
 	}
-	turn := append(info.toHost(), element("videoconvert"), element("videoflip", "video-direction", direction))
+	turn := slices.Concat(info.correct(), info.toHost(), []Element{element("videoconvert"), element("videoflip", "video-direction", direction)})
 	info.onGPU = false
 	return turn, info
 }

@@ -27,17 +27,17 @@ var provides = map[string][]string{
 		"application/ogg", "audio/ogg", "video/ogg", "audio/x-opus", "audio/x-vorbis", "video/x-theora",
 	},
 	packageGood: {
-		"aacparse", "ac3parse", "avidemux", "avimux", "deinterlace", "flacparse", "matroskademux", "matroskamux", "mp4mux", "mpegaudioparse",
+		"aacparse", "ac3parse", "avidemux", "avimux", "capssetter", "deinterlace", "flacparse", "matroskademux", "matroskamux", "mp4mux", "mpegaudioparse",
 		"qtdemux", "qtmux", "rtspsrc", "souphttpsrc", "videocrop", "videoflip", "vp9dec", "vp9enc", "webmmux",
 		"audio/x-flac", "image/jpeg", "video/quicktime", "video/webm", "video/x-flv", "video/x-matroska", "video/x-msvideo",
 		"video/x-vp8", "video/x-vp9", "http", "https", "rtsp", "udp",
 	},
 	packageBad: {
-		"h264parse", "h265parse", "mpegtsmux", "pitch", "tsdemux", "y4mdec",
+		"av1enc", "av1parse", "h264parse", "h265parse", "mpegtsmux", "pitch", "tsdemux", "x265enc",
 		"application/mxf", "application/x-yuv4mpeg", "video/mpegts", "video/x-av1", "rtmp", "srt",
 	},
 	packageUgly:  {"x264enc", "video/x-ms-asf"},
-	packageLibav: {"avdec_aac", "avdec_h264", "avdec_h265", "avenc_aac", "avenc_ffv1"},
+	packageLibav: {"avdec_aac", "avdec_h264", "avdec_h265", "avenc_aac", "avenc_ffv1", "avenc_prores_ks"},
 }
 
 // packageOf returns the package that provides name, or "".
@@ -108,9 +108,9 @@ type Feature struct {
 func Features() []Feature {
 	features := []Feature{
 		feature("pictures", "appsrc", "appsink"),
-		feature("any video", "uridecodebin", "videoconvert", "videoscale", "videoflip", "videocrop", "videorate"),
+		feature("any video", "uridecodebin", "capssetter", "videoconvert", "videoscale", "videoflip", "videocrop", "videorate"),
 		feature("read .mp4, .mov, .mkv, .webm, .avi", "qtdemux", "matroskademux", "avidemux"),
-		feature("read .ts, .y4m", "tsdemux", "y4mdec"),
+		feature("read .ts", "tsdemux"),
 		feature("read H.264, H.265, VP9, AAC", "h264parse", "avdec_h264", "avdec_h265", "vp9dec", "avdec_aac"),
 		feature("read http and rtsp", "souphttpsrc", "rtspsrc"),
 	}
@@ -119,7 +119,7 @@ func Features() []Feature {
 			features = append(features, feature("write "+c.extensions[0], c.factories()...))
 		}
 	}
-	return features
+	return append(features, feature("write H.265, AV1, ProRes, FFV1", "x265enc", "h265parse", "av1enc", "av1parse", "avenc_prores_ks", "avenc_ffv1"))
 }
 
 func feature(name string, factories ...string) Feature {

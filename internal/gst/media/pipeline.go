@@ -38,6 +38,7 @@ type pipeline struct {
 	input, output string       // what errors name; either may be empty
 	notice        func(string) // may be nil
 	noticed       map[string]bool
+	lateNotices   chan string
 
 	onPoll    func()                                           // may be nil
 	onMessage func(source, name string, fields map[string]any) // may be nil; gets the element messages
@@ -51,9 +52,10 @@ func newPipeline(input string, notice func(string)) (*pipeline, error) {
 	if err != nil {
 		return nil, err
 	}
+	guardDecoders(bin)
 	return &pipeline{
 		bin: bin, bus: bin.GetPipelineBus(), input: input,
-		notice: notice, noticed: map[string]bool{}, failures: make(firstError, 1),
+		notice: notice, noticed: map[string]bool{}, lateNotices: make(chan string, 8), failures: make(firstError, 1),
 	}, nil
 }
 
@@ -123,6 +125,9 @@ func (p *pipeline) poll(ctx context.Context, wait time.Duration) error {
 			return err
 		default:
 		}
+		for len(p.lateNotices) > 0 {
+			p.say("%s", <-p.lateNotices)
+		}
 		if message == nil {
 			return nil
 		}
@@ -154,6 +159,14 @@ func (p *pipeline) say(format string, args ...any) {
 	if p.notice != nil && !p.noticed[text] {
 		p.noticed[text] = true
 		p.notice(text)
+	}
+}
+
+// sayLater leaves a notice for the goroutine that polls. Any goroutine may call it.
+func (p *pipeline) sayLater(format string, args ...any) {
+	select {
+	case p.lateNotices <- fmt.Sprintf(format, args...):
+	default:
 	}
 }
 

@@ -91,7 +91,7 @@ func causeOf(gerr *C.GError) cause {
 // explain turns an error from the bus into one line for the user.
 func (p *pipeline) explain(r report) error {
 	switch {
-	case r.cause == causeDiskFull:
+	case r.cause == causeDiskFull && r.source == outputName:
 		return atomicfile.Explain(p.output, syscall.ENOSPC)
 	case r.source == outputName:
 		return fmt.Errorf("%s: cannot be written: %s", p.output, afterTempName(r.text))
@@ -106,9 +106,14 @@ func (p *pipeline) explain(r report) error {
 	case r.cause == causeUnknownType:
 		return p.errorf("%w", errUnknownType)
 	case r.cause == causeDamage && strings.HasPrefix(r.source, "y4mdec"):
-		return p.errorf("damaged, or a gray or deep Y4M, which GStreamer does not read; convert it to FFV1 in .mkv")
+		return p.errorf("damaged, or a gray or deep Y4M, which is read only from a file or a pipe")
 	case r.cause == causeDamage:
 		return p.errorf("damaged or cut short: %s", r.text)
+	}
+	if strings.Contains(r.text, "not-negotiated") || r.cause == causeDiskFull {
+		if err := p.unknownPixels(); err != nil {
+			return err
+		}
 	}
 	return p.errorf("%s: %s", strings.TrimRight(r.source, "0123456789"), r.text)
 }

@@ -2,6 +2,7 @@ package media
 
 import (
 	"runtime"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,6 +30,14 @@ func (s *stream) caps() *gst.Caps {
 func (s *stream) kind() string {
 	kind, _, _ := strings.Cut(mediaType(s.caps()), "/")
 	return kind
+}
+
+// number returns the track's number in an MP4 or Matroska file, with which the demuxer ends its id.
+func (s *stream) number() int {
+	id := s.pad.GetStreamID()
+	digits, _, _ := strings.Cut(id[strings.LastIndex(id, "/")+1:], ":")
+	number, _ := strconv.Atoi(digits) // no track has the number 0
+	return number
 }
 
 func mediaType(caps *gst.Caps) string {

@@ -8,6 +8,7 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"github.com/mgvision/mgvision/internal/files/atomicfile"
+	"github.com/mgvision/mgvision/internal/files/pipe"
 )
 
 // Observer hears about a job, on the goroutine that runs it. Any function
@@ -34,15 +35,28 @@ type Transcoding struct {
 	Color bool
 	// Retiming is set if the last filter changes the frame rate or the speed.
 	Retiming *Retiming
+	Encoding Encoding
 }
 
 // Transcode decodes input, a path or a URI, sends its video through the filters and
-// writes it with every sound track to output, in the format that the extension
-// names. The output appears whole or not at all.
+// writes it with its other tracks to output, in the format that the extension
+// names. The output appears whole or not at all. pipe.Standard is Y4M on standard output.
 func Transcode(ctx context.Context, input, output string, t Transcoding, observer Observer) error {
 	c, err := containerFor(output)
 	if err != nil {
 		return err
+	}
+	if err := t.Encoding.check(c, output); err != nil {
+		return err
+	}
+	if output == pipe.Standard {
+		out := pipe.NewWriter(ctx)
+		defer out.Close()
+		// In software, since what has been written cannot be tried again.
+		if err := transcode(ctx, input, true, c, destination{Writer: out, name: "standard output"}, t, observer); err != nil {
+			return err
+		}
+		return atomicfile.Explain("standard output", out.Finish(ctx))
 	}
 	path, _ := LocalPath(input)
 	return withFallback(input, observer, func(software bool) error {
@@ -51,14 +65,14 @@ func Transcode(ctx context.Context, input, output string, t Transcoding, observe
 			return err
 		}
 		defer file.Discard()
-		if err := transcode(ctx, input, software, c, file, t, observer); err != nil {
+		if err := transcode(ctx, input, software, c, toFile(file), t, observer); err != nil {
 			return err
 		}
 		return file.Commit(ctx)
 	})
 }
 
-func transcode(ctx context.Context, input string, software bool, c container, file *atomicfile.File, t Transcoding, observer Observer) error {
+func transcode(ctx context.Context, input string, software bool, c container, out destination, t Transcoding, observer Observer) error {
 	if t.Retiming.changesSpeed() {
 		c.copies = nil
 	}
@@ -67,7 +81,7 @@ func transcode(ctx context.Context, input string, software bool, c container, fi
 		return err
 	}
 	defer d.close()
-	e, err := newEncoder(d.pipeline, c, file)
+	e, err := newEncoder(d.pipeline, c, out, t.Encoding, outlineOf(input, t.Retiming))
 	if err != nil {
 		return err
 	}
@@ -76,7 +90,7 @@ func transcode(ctx context.Context, input string, software bool, c container, fi
 	deinterlace, info := t.Retiming.before(d.pipeline, info)
 	filters, info := Branch{Elements: t.Filters, Color: t.Color}.filters(info)
 	rate, info := t.Retiming.after(info)
-	video, err := e.addVideo(slices.Concat([]Element{frameQueue}, turn, deinterlace, filters, rate), info)
+	video, err := e.addVideo(slices.Concat([]Element{frameQueue}, turn, deinterlace, filters, rate), info, d.video.number())
 	if err != nil {
 		return err
 	}
@@ -100,36 +114,58 @@ func transcode(ctx context.Context, input string, software bool, c container, fi
 		return d.noFrames()
 	}
 	observer.progress(int(frames.Load()), 1)
-	return nil
+	d.pipeline.close()
+	return e.amend()
 }
 
-// addOtherStreams gives each sound track a branch, and says what is left out.
+// addOtherStreams gives each track of sound or subtitles a branch, and says what is left out.
 func addOtherStreams(d *decoder, e *encoder, retiming *Retiming) error {
 	if e.muxer != nil {
 		if err := d.lacks("audio/"); err != nil {
 			return err
 		}
 	}
+	for _, m := range d.missing {
+		d.say("%s: a track of %s is not kept", e.output, m.detail)
+	}
 	for _, s := range d.streams {
-		switch kind := s.kind(); {
-		case s == d.video:
-		case kind == "video":
-			d.say("%s: only the first video stream is kept", e.output)
-		case kind != "audio":
-			d.say("%s: subtitles are not kept", e.output)
-		case e.muxer == nil:
-			d.say("%s: Y4M holds no sound; .mkv keeps it", e.output)
-		case !retiming.keepsSound():
-			d.say("%s: sound is kept only at a tenth to ten times the speed", e.output)
-		default:
-			track, err := e.addAudio(s.caps(), retiming.sound())
-			if err != nil {
-				return err
-			}
+		if len(e.outline.Chapters) > 0 {
+			leaveChaptersToOutline(s.pad)
+		}
+		if s == d.video || e.outline.Tracks[s.number()].HoldsChapters {
+			continue
+		}
+		track, err := addOtherStream(s, e, retiming)
+		if err != nil {
+			return err
+		}
+		if track != nil {
 			s.branch = track.sink()
+			e.groupAlternatives(s)
 		}
 	}
 	return nil
+}
+
+// addOtherStream returns nil for a stream that is left out.
+func addOtherStream(s *stream, e *encoder, retiming *Retiming) (chain, error) {
+	switch kind := s.kind(); {
+	case kind == "video":
+		e.say("%s: only the first video stream is kept", e.output)
+	case kind == "audio" && e.muxer == nil:
+		e.say("%s: Y4M holds no sound; .mkv keeps it", e.output)
+	case kind == "audio" && !retiming.keepsSound():
+		e.say("%s: sound is kept only at a tenth to ten times the speed", e.output)
+	case kind == "audio":
+		return e.addAudio(s.caps(), retiming.sound(), s.number())
+	case retiming.changesSpeed():
+		e.say("%s: subtitles are kept only at the same speed", e.output)
+	case e.container.subtitles == "" || !fits(s.caps(), e.container.subtitles):
+		e.say("%s: subtitles of %s are not kept; .mkv keeps text, ASS and DVD subtitles, and .mp4 text", e.output, mediaType(s.caps()))
+	default:
+		return e.addSubtitles(s.caps(), s.number())
+	}
+	return nil, nil
 }
 
 func countBuffers(pad *gst.Pad) *atomic.Int64 {

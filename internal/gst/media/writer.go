@@ -7,6 +7,7 @@ import (
 	"github.com/go-gst/go-gst/gst"
 
 	"github.com/mgvision/mgvision/internal/files/atomicfile"
+	"github.com/mgvision/mgvision/internal/files/movie"
 	"github.com/mgvision/mgvision/internal/files/picture"
 )
 
@@ -32,7 +33,7 @@ func NewWriter(output string, rate, pixelShape Ratio, inputs ...string) (*Writer
 	if err != nil {
 		return nil, err
 	}
-	e, err := newEncoder(p, c, file)
+	e, err := newEncoder(p, c, toFile(file), Encoding{}, movie.Outline{})
 	if err != nil {
 		file.Discard()
 		return nil, err
@@ -47,7 +48,7 @@ func (w *Writer) Write(ctx context.Context, p *picture.Picture) error {
 		if err != nil {
 			return err
 		}
-		c, err := w.encoder.addVideo([]Element{pictureSource}, info)
+		c, err := w.encoder.addVideo([]Element{pictureSource}, info, 0)
 		if err != nil {
 			return err
 		}
@@ -64,18 +65,18 @@ func (w *Writer) Commit(ctx context.Context) error {
 	if w.feeder.source == nil {
 		return fmt.Errorf("%s: a video needs at least one frame", w.encoder.output)
 	}
-	w.feeder.end()
+	endStream(w.feeder.source)
 	for !w.encoder.ended {
 		if err := w.encoder.poll(ctx, tick); err != nil {
 			return err
 		}
 	}
 	w.encoder.close()
-	return w.encoder.file.Commit(ctx)
+	return w.encoder.out.file.Commit(ctx)
 }
 
 // Close stops the encoder, and removes the video unless it was committed.
 func (w *Writer) Close() {
 	w.encoder.close()
-	w.encoder.file.Discard()
+	w.encoder.out.file.Discard()
 }

@@ -97,7 +97,7 @@ func replace(path, text string) error {
 		return atomicfile.Explain(path, err)
 	}
 	owner := info.Sys().(*syscall.Stat_t)
-	_ = os.Chown(file.TempPath(), int(owner.Uid), int(owner.Gid)) // only root may give a file away
+	_ = os.Chown(file.Name(), int(owner.Uid), int(owner.Gid)) // only root may give a file away
 	return file.Commit(context.Background())
 }
 

@@ -213,11 +213,7 @@ func (r *run) writeStill() error {
 	if err != nil {
 		return err
 	}
-	writer, err := picture.NewWriter(r.still, r.result.Picture, 1)
-	if err != nil {
-		return err
-	}
-	return writer.Write(sheet)
+	return picture.Encode(r.still.File, r.result.Picture, sheet)
 }
 
 func (r *run) close() {

@@ -25,7 +25,7 @@ func TestSceneIsScoredAndDrawn(t *testing.T) {
 	if len(got) != 4 || got["mgdenoise ! eigenmatch ! mgflow"] != 100 || got["mgdenoise"] < got["input"]+3 || !(got["mgflow"] > 0 && got["mgflow"] < 0.5) {
 		t.Errorf("scores %+v", result.Scores)
 	}
-	still, err := picture.Read(result.Picture)
+	still, err := picture.Read(t.Context(), result.Picture)
 	if err != nil {
 		t.Fatal(err)
 	}

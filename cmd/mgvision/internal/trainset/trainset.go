@@ -3,7 +3,7 @@
 package trainset
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -31,18 +31,14 @@ func New() (*Set, error) {
 func (s *Set) Add(label string, p *picture.Picture) error {
 	s.count++
 	path := filepath.Join(s.folder, label, fmt.Sprintf("%06d.ppm", s.count))
-	var content bytes.Buffer
-	writer, err := picture.NewWriter(&content, path, 1)
-	if err != nil {
-		return err
-	}
-	if err := writer.Write(p); err != nil {
-		return err
-	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return atomicfile.Explain(path, err)
 	}
-	return atomicfile.Explain(path, os.WriteFile(path, content.Bytes(), 0o600))
+	file, err := os.Create(path)
+	if err == nil {
+		err = cmp.Or(picture.Encode(file, path, p), file.Close())
+	}
+	return atomicfile.Explain(path, err)
 }
 
 // Train returns an eigenmatch that knows the labels.

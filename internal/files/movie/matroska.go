@@ -1,0 +1,189 @@
+package movie
+
+import (
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"time"
+)
+
+const matroskaMagic = "\x1a\x45\xdf\xa3"
+
+// The ids of Matroska's elements.
+const (
+	idVoid, idSegment, idAttachments                          = 0xec, 0x18538067, 0x1941a469
+	idSeekHead, idSeekID, idSeekPosition                      = 0x114d9b74, 0x53ab, 0x53ac
+	idInfo, idDate, idWritingApp                              = 0x1549a966, 0x4461, 0x5741
+	idTracks, idTrack, idTrackNumber, idName, idLanguage      = 0x1654ae6b, 0xae, 0xd7, 0x536e, 0x22b59c
+	idDefault, idForced, idFirstRole, idLastRole              = 0x88, 0x55aa, 0x55ab, 0x55af
+	idChapters, idEdition, idChapter, idChapterUID            = 0x1043a770, 0x45b9, 0xb6, 0x73c4
+	idChapterStart, idChapterEnd, idChapterDisplay, idCaption = 0x91, 0x92, 0x80, 0x85
+	idTags, idTag, idTargets, idTargetTrack                   = 0x1254c367, 0x7373, 0x63c0, 0x63c5
+)
+
+var matroskaEpoch = time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)
+
+func segmentOf(file *os.File) element {
+	size, _ := file.Seek(0, io.SeekEnd) // a failure leaves nothing to read
+	return element{SectionReader: io.NewSectionReader(file, 0, size)}.child(idSegment)
+}
+
+func (o *Outline) readMatroska(file *os.File) {
+	o.Family = Matroska
+	for e := range segmentOf(file).children() {
+		switch e.id {
+		case idInfo:
+			if date := e.child(idDate); date.Size() > 0 {
+				o.Created = matroskaEpoch.Add(time.Duration(date.number()))
+			}
+		case idTracks:
+			for track := range e.children() {
+				if track.id == idTrack {
+					o.Tracks[int(track.child(idTrackNumber).number())] = readTrack(track)
+				}
+			}
+		case idChapters:
+			o.Chapters = readChapters(e.child(idEdition), 0)
+		case idTags:
+			for tag := range e.children() {
+				if tag.id == idTag && tag.child(idTargets).child(idTargetTrack).number() == 0 && len(o.tags) < maxHeader {
+					o.tags = append(o.tags, encode(idTag, tag.bytes())...)
+				}
+			}
+		case idAttachments:
+			o.Extras = []string{"attachments, such as fonts and covers,"}
+		}
+	}
+}
+
+func readTrack(e element) Track {
+	t := Track{Default: true, Language: "eng"} // unless it says otherwise
+	for c := range e.children() {
+		switch {
+		case c.id == idDefault:
+			t.Default = c.number() != 0
+		case c.id == idForced:
+			t.Forced = c.number() != 0
+		case c.id == idName:
+			t.Name = c.text()
+		case c.id == idLanguage:
+			t.Language = c.text()
+		case c.id >= idFirstRole && c.id <= idLastRole:
+			t.roles = append(t.roles, encodeFlag(c.id, c.number() != 0)...)
+		}
+	}
+	return t
+}
+
+// readChapters lists nested chapters after their parent.
+func readChapters(parent element, depth int) (chapters []Chapter) {
+	const maxDepth = 8
+	for e := range parent.children() {
+		if e.id == idChapter && depth < maxDepth {
+			at := func(id uint64) time.Duration { return time.Duration(min(e.child(id).number(), math.MaxInt64)) }
+			chapters = append(chapters, Chapter{at(idChapterStart), at(idChapterEnd), e.child(idChapterDisplay).child(idCaption).text()})
+			chapters = append(chapters, readChapters(e, depth+1)...)
+		}
+	}
+	return chapters
+}
+
+const writingApp = "mgvision"
+
+// WritingApp returns the value for matroskamux's property of that name. It is padded to make room for AmendMatroska.
+func (o Outline) WritingApp() string {
+	const perTrack = 256 // bytes for its flags, and for sizes that are written longer
+	room := len(o.matroskaExtras()) + perTrack
+	for _, t := range o.Tracks {
+		room += len(t.Name) + len(t.Language) + len(t.roles) + perTrack
+	}
+	return writingApp + strings.Repeat(" ", room)
+}
+
+func (o Outline) matroskaExtras() (extras []byte) {
+	var edition []byte
+	for i, c := range o.Chapters {
+		var end []byte
+		if c.End > 0 {
+			end = encodeNumber(idChapterEnd, uint64(c.End))
+		}
+		edition = append(edition, encode(idChapter, encodeNumber(idChapterUID, uint64(i+1)), encodeNumber(idChapterStart, uint64(c.Start)), end,
+			encode(idChapterDisplay, encode(idCaption, []byte(c.Title))))...)
+	}
+	if edition != nil {
+		extras = encode(idChapters, encode(idEdition, edition))
+	}
+	if o.Family == Matroska && o.tags != nil {
+		extras = append(extras, encode(idTags, o.tags)...)
+	}
+	return extras
+}
+
+// AmendMatroska rewrites the header of a file that matroskamux has finished with WritingApp.
+// sources has the number that each of its tracks has in the outline.
+func (o Outline) AmendMatroska(file *os.File, sources []int) error {
+	segment := segmentOf(file)
+	base := offsetInFile(segment.SectionReader)
+	info, tracks := segment.child(idInfo), segment.child(idTracks)
+	if info.Size() == 0 || tracks.start != info.end {
+		return errors.New("matroskamux has written a header of an unknown shape")
+	}
+	header := encode(idInfo, info.encodedWithout(idWritingApp, idDate), encode(idWritingApp, []byte(writingApp)), o.matroskaDate())
+	tracksAt := info.start + int64(len(header))
+	var entries []byte
+	for track := range tracks.children() {
+		content := track.bytes()
+		if n := int(track.child(idTrackNumber).number()); n >= 1 && n <= len(sources) {
+			if t, known := o.Tracks[sources[n-1]]; known {
+				content = slices.Concat(track.encodedWithout(idDefault, idForced, idName, idLanguage), t.encode())
+			}
+		}
+		entries = append(entries, encode(track.id, content)...)
+	}
+	header = slices.Concat(header, encode(idTracks, entries), o.matroskaExtras())
+	spare := int(tracks.end-info.start) - len(header) - len(encode(idVoid))
+	if spare < 0 {
+		return errors.New("matroskamux has left no room in its header")
+	}
+	if _, err := file.WriteAt(append(header, encode(idVoid, make([]byte, spare))...), base+info.start); err != nil {
+		return err
+	}
+	for seek := range segment.child(idSeekHead).children() {
+		if position := seek.child(idSeekPosition); seek.child(idSeekID).number() == idTracks && position.Size() == 8 {
+			_, err := file.WriteAt(binary.BigEndian.AppendUint64(nil, uint64(tracksAt)), offsetInFile(position.SectionReader))
+			return err
+		}
+	}
+	return nil
+}
+
+func offsetInFile(r io.ReaderAt) (offset int64) {
+	for {
+		section, nested := r.(*io.SectionReader)
+		if !nested {
+			return offset
+		}
+		outer, at, _ := section.Outer()
+		r, offset = outer, offset+at
+	}
+}
+
+func (o Outline) matroskaDate() []byte {
+	if o.Created.IsZero() {
+		return nil
+	}
+	return encodeNumber(idDate, uint64(o.Created.Sub(matroskaEpoch)))
+}
+
+func (t Track) encode() []byte {
+	content := slices.Concat(encodeFlag(idDefault, t.Default), encodeFlag(idForced, t.Forced), encode(idLanguage, []byte(cmp.Or(t.Language, "und"))), t.roles)
+	if t.Name != "" {
+		content = append(content, encode(idName, []byte(t.Name))...)
+	}
+	return content
+}

@@ -1,0 +1,67 @@
+package media
+
+import (
+	"github.com/go-gst/go-gst/gst"
+
+	"github.com/mgvision/mgvision/internal/files/atomicfile"
+	"github.com/mgvision/mgvision/internal/files/movie"
+	"github.com/mgvision/mgvision/internal/files/pipe"
+)
+
+// outlineOf returns what a local file says of itself, at the speed of the output.
+func outlineOf(input string, retiming *Retiming) movie.Outline {
+	path, local := LocalPath(input)
+	if !local || pipe.Is(path) {
+		return movie.Outline{}
+	}
+	if retiming.changesSpeed() {
+		return movie.Read(path).AtSpeed(retiming.Speed)
+	}
+	return movie.Read(path)
+}
+
+// leaveChaptersToOutline keeps the muxer from writing them too.
+func leaveChaptersToOutline(pad *gst.Pad) {
+	pad.AddProbe(gst.PadProbeTypeEventDownstream, func(_ *gst.Pad, info *gst.PadProbeInfo) gst.PadProbeReturn {
+		if info.GetEvent().Type() == gst.EventTypeTOC {
+			return gst.PadProbeDrop
+		}
+		return gst.PadProbeOK
+	})
+}
+
+// groupAlternatives marks the sound tracks, and the subtitles, as those of which a player plays one.
+func (e *encoder) groupAlternatives(s *stream) {
+	if track, known := e.outline.Tracks[s.number()]; known {
+		if track.Group = 1; s.kind() != "audio" {
+			track.Group = 2
+		}
+		e.outline.Tracks[s.number()] = track
+	}
+}
+
+// amend gives the finished file the input's outline, and says what it cannot hold.
+func (e *encoder) amend() error {
+	o, family := e.outline, e.container.family
+	for _, extra := range o.Extras {
+		e.say("%s: %s are not kept", e.output, extra)
+	}
+	if family == movie.Other && len(o.Chapters) > 0 || family == movie.MP4 && len(o.Chapters) > movie.MaxMP4Chapters {
+		e.say("%s: this format cannot hold the %d chapters; .mkv can", e.output, len(o.Chapters))
+	}
+	if family == movie.Other && e.out.file != nil && !o.Created.IsZero() {
+		e.say("%s: this format cannot hold the date of the recording; .mp4 and .mkv can", e.output)
+	}
+	for _, source := range e.sources {
+		if t := o.Tracks[source]; family != movie.Matroska && e.muxer != nil && (t.Name != "" || t.Forced) {
+			e.say("%s: the tracks' names and forced flags are not kept; .mkv keeps them", e.output)
+		}
+	}
+	switch {
+	case o.Family == movie.Other || family == movie.Other:
+		return nil
+	case family == movie.MP4:
+		return atomicfile.Explain(e.output, o.AmendMP4(e.out.file.File, e.sources))
+	}
+	return atomicfile.Explain(e.output, o.AmendMatroska(e.out.file.File, e.sources))
+}
