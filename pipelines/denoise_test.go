@@ -229,7 +229,7 @@ func TestRefusalsGiveOneLineAndNoFile(t *testing.T) {
 		{"in.png", "absent/out.png", "create its folder"},
 		{"in.png", "out.pgm", "PGM holds no color"},
 		{"stack.tif", "out.png", "the stack has 2"},
-		{"cut.tif", "out.tif", "page 2 of 2: the file is cut short"},
+		{"cut.tif", "out.tif", "cut.tif: the file is cut short"},
 		{"in.y4m", "out.png", media.Extensions},
 		{"in.y4m", "in.y4m", "would replace the input"},
 		{".", "none/..", "would replace the input"},

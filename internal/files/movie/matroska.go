@@ -69,7 +69,7 @@ func readTrack(e element) Track {
 			t.Default = c.number() != 0
 		case c.id == idForced:
 			t.Forced = c.number() != 0
-		case c.id == idName:
+		case c.id == idName && !slices.Contains([]string{"Video", "Audio", "Subtitle"}, c.text()): // matroskamux's for a track without one
 			t.Name = c.text()
 		case c.id == idLanguage:
 			t.Language = c.text()

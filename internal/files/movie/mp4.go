@@ -89,10 +89,12 @@ func encodeBox(kind string, content []byte) []byte {
 	return slices.Concat(binary.BigEndian.AppendUint32(nil, uint32(8+len(content))), []byte(kind), content)
 }
 
-func moovOf(file *os.File) (moov box, last bool) {
+// moovOf returns the file's header, and the boxes after it.
+func moovOf(file *os.File) (moov box, rest []box) {
 	size, _ := file.Seek(0, io.SeekEnd) // a failure leaves nothing to read
-	moov = box{file, &mp4.BoxInfo{Size: uint64(size)}}.child("moov")
-	return moov, moov.Size > 0 && moov.Offset+moov.Size == uint64(size)
+	top := box{file, &mp4.BoxInfo{Size: uint64(size)}}
+	moov = top.child("moov")
+	return moov, slices.DeleteFunc(top.children(""), func(b box) bool { return b.Offset <= moov.Offset })
 }
 
 func (o *Outline) readMP4(file *os.File) {
@@ -178,9 +180,13 @@ func encodeChapters(chapters []Chapter) []byte {
 // AmendMP4 rewrites the header of a file that mp4mux or qtmux has finished.
 // sources has the number that each of its tracks has in the outline.
 func (o Outline) AmendMP4(file *os.File, sources []int) error {
-	moov, last := moovOf(file)
-	if !last {
-		return errors.New("the muxer has not ended the file with its header")
+	moov, rest := moovOf(file)
+	var trailer []byte // such as XMP, which moves as the header grows
+	for _, b := range rest {
+		if b.Type == mp4.BoxTypeMdat() {
+			return errors.New("the muxer has not ended the file with its header")
+		}
+		trailer = append(trailer, b.whole()...)
 	}
 	var header mp4.Mvhd
 	err := moov.child("mvhd").edit(&header, func() { o.date(&header.CreationTimeV0, &header.CreationTimeV1) })
@@ -201,7 +207,7 @@ func (o Outline) AmendMP4(file *os.File, sources []int) error {
 		userData, kept = o.tags, o.keyedTags
 	}
 	added := slices.Concat(kept, encodeBox("udta", slices.Concat(userData, encodeChapters(o.Chapters))))
-	_, appending := file.WriteAt(added, int64(moov.Offset+moov.Size))
+	_, appending := file.WriteAt(slices.Concat(added, trailer), int64(moov.Offset+moov.Size))
 	_, resizing := file.WriteAt(binary.BigEndian.AppendUint32(nil, uint32(int(moov.Size)+len(added))), int64(moov.Offset))
 	return cmp.Or(err, appending, resizing)
 }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"strings"
 	"syscall"
 	"unsafe"
 )
@@ -28,7 +29,7 @@ func call(functions func() bool) error {
 		return errno
 	}
 	if text := C.GoString(C.mg_tiff_error()); text != "" {
-		return errors.New(text)
+		return errors.New(strings.TrimPrefix(text, "TIFF: "))
 	}
 	return errors.New("its directories are damaged")
 }

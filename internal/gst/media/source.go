@@ -20,7 +20,7 @@ import (
 // feed is an input that this package reads itself: a pipe, since a stalled one would block GStreamer
 // for good; Y4M; or a GIF, at whose end GStreamer 1.22 spins for ever.
 type feed struct {
-	video rawLayout  // if it has a next
+	video rawLayout // if it has a next
 	bytes io.Reader // otherwise
 	// The input's length is zero if unknown. Both are in bytes or in frames.
 	length int64

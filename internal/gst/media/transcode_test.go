@@ -33,7 +33,8 @@ func TestEveryContainerKeepsFramesAndSound(t *testing.T) {
 			if len(got.pictures) != 60 || got.info.Format != "I420" || !slices.Equal(got.sounds, sounds) {
 				t.Errorf("%d frames of %s with %v; want 60 of I420 with %v", len(got.pictures), got.info.Format, got.sounds, sounds)
 			}
-			if (notices != "") != (sounds == nil) {
+			if undated := extension == ".avi" || extension == ".ts"; strings.Count(notices, "\n") > 1 != (sounds == nil) ||
+				strings.Contains(notices, "date") != (undated || sounds == nil) {
 				t.Errorf("notices %q", notices)
 			}
 		})
