@@ -57,7 +57,7 @@ var (
 	}
 	outputs = []string{
 		".mp4", ".mp4", ".mp4 h265", ".mp4 av1", ".mp4 vp9", ".mov", ".mov prores", ".mkv", ".mkv", ".mkv ffv1", ".mkv prores", ".mkv av1",
-		".webm", ".avi", ".avi ffv1", ".ts", ".ts h265", ".y4m",
+		".webm", ".avi", ".avi", ".ts", ".ts h265", ".y4m",
 	}
 )
 
@@ -171,7 +171,7 @@ func TestTracksChaptersAndTagsAreKept(t *testing.T) {
 				text += fmt.Sprintln(s.Type, s.Tags["language"], s.Type == "audio" && s.Disposition.Default == 1)
 			}
 		}
-		return text + string(ffmpeg(t, "-i "+path+" -map 0:s? -f srt -"))
+		return text + string(ffmpeg(t, "-i "+path+" -map 0:s? -c:s text -f srt -"))
 	}
 	for _, c := range [][3]string{
 		{"in.mkv", "srt", "out.mkv"}, {"in.mkv", "ass", "out.mkv"}, {"in.mkv", "srt", "out.mp4"}, {"in.mp4", "mov_text", "out.mp4"}, {"in.mov", "mov_text", "out.mkv"},
@@ -217,6 +217,52 @@ func TestPixelsThatGStreamerLacksAreReadOrRefused(t *testing.T) {
 			wantSameColors(t, play(t, "out.mkv", false), play(t, "in.mkv", false))
 		} else if name := options[strings.LastIndex(options, " ")+1:]; !strings.Contains(err.Error(), name) {
 			t.Errorf("got %v; want a refusal that names %s", err, name)
+		}
+	}
+}
+
+func TestY4MIsExactAtEveryDepth(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, pixels := range strings.Fields(`gray gray10le gray12le gray16le yuv411p yuv420p yuvj420p yuv422p yuv444p yuv420p9le yuv420p10le
+		yuv422p10le yuv444p12le yuv420p14le yuv420p16le yuv422p16le yuv444p16le`) {
+		ffmpeg(t, "-f lavfi -i testsrc2=s=68x46:d=0.12 -strict -1 -pix_fmt "+pixels+" in.y4m")
+		notices := unchanged(t, "in.y4m", "out.y4m", "")
+		if pixels == "yuv411p" {
+			wantSameColors(t, play(t, "out.y4m", false), play(t, "in.y4m", false))
+		} else if !slices.Equal(ffmpeg(t, "-i in.y4m -f framecrc -"), ffmpeg(t, "-i out.y4m -f framecrc -")) || notices != "" {
+			t.Errorf("%s changed; notices %q", pixels, notices)
+		}
+	}
+}
+
+func TestCodecsAndQualities(t *testing.T) {
+	t.Chdir(t.TempDir())
+	ffmpeg(t, "-f lavfi -i testsrc2=s=96x64:d=0.2,noise=alls=20:allf=t -strict -1 -pix_fmt yuv422p10le in.y4m")
+	for codec, want := range map[string]string{
+		"h264": "h264 yuv420p", "h265": "hevc yuv420p10le", "av1": "av1 yuv420p", "vp9": "vp9 yuv420p", "prores": "prores yuv422p10le", "ffv1": "ffv1 yuv422p10le",
+	} {
+		var sizes []int64
+		for _, quality := range []int{10, 95} {
+			check(t, pipelines.Denoise(t.Context(), "in.y4m", "out.mkv", pipelines.DenoiseOptions{
+				Properties: map[string]string{"strength": "0"}, Codec: codec, Quality: quality,
+			}))
+			sizes = append(sizes, must(os.Stat("out.mkv")).Size())
+		}
+		if s := probe(t, "out.mkv", "-show_streams").Streams[0]; !strings.HasPrefix(s.Codec+" "+s.Pixels, want) || sizes[0] < sizes[1] != (codec != "ffv1") {
+			t.Errorf("%s: got %s %s in %v bytes; want %s", codec, s.Codec, s.Pixels, sizes, want)
+		}
+	}
+}
+
+func TestAnimationsAndLossyWebPKeepTheirLook(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for _, c := range [][3]string{{"", "in.gif", "out.gif"}, {"", "in.gif", "out.mkv"}, {"-frames:v 1 -quality 100", "in.webp", "out.png"}, {"-c:v rawvideo -pix_fmt bgr24 -aspect 3", "in.avi", "out.mp4"}} {
+		filters := map[string]string{"in.gif": ",split[a][b];[a]palettegen[p];[b][p]paletteuse"}[c[1]]
+		ffmpeg(t, "-f lavfi -i "+fmt.Sprintf(chart, "10")+filters+" "+c[0]+" "+c[1])
+		unchanged(t, c[1], c[2], "")
+		got, want := play(t, c[2], false), play(t, c[1], false)
+		if wantSameColors(t, got, want); !slices.Equal(got.times, want.times) {
+			t.Errorf("%v: frames at %v; want %v", c, got.times, want.times)
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -24,6 +25,7 @@ const (
 	idChapters, idEdition, idChapter, idChapterUID            = 0x1043a770, 0x45b9, 0xb6, 0x73c4
 	idChapterStart, idChapterEnd, idChapterDisplay, idCaption = 0x91, 0x92, 0x80, 0x85
 	idTags, idTag, idTargets, idTargetTrack                   = 0x1254c367, 0x7373, 0x63c0, 0x63c5
+	idTitle, idSimpleTag, idTagName, idTagText                = 0x7ba9, 0x67c8, 0x45a3, 0x4487
 )
 
 var matroskaEpoch = time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -98,7 +100,8 @@ const writingApp = "mgvision"
 // WritingApp returns the value for matroskamux's property of that name. It is padded to make room for AmendMatroska.
 func (o Outline) WritingApp() string {
 	const perTrack = 256 // bytes for its flags, and for sizes that are written longer
-	room := len(o.matroskaExtras()) + perTrack
+	const maxUnknownTracks = 16
+	room := len(o.matroskaExtras()) + len(o.Texts["title"]) + maxUnknownTracks*perTrack
 	for _, t := range o.Tracks {
 		room += len(t.Name) + len(t.Language) + len(t.roles) + perTrack
 	}
@@ -118,8 +121,18 @@ func (o Outline) matroskaExtras() (extras []byte) {
 	if edition != nil {
 		extras = encode(idChapters, encode(idEdition, edition))
 	}
-	if o.Family == Matroska && o.tags != nil {
-		extras = append(extras, encode(idTags, o.tags)...)
+	tags := o.tags
+	if o.Family != Matroska {
+		tags = nil
+		for _, name := range slices.Sorted(maps.Keys(o.Texts)) {
+			if name != "title" {
+				tags = append(tags, encode(idTag, encode(idTargets),
+					encode(idSimpleTag, encode(idTagName, []byte(strings.ToUpper(name))), encode(idTagText, []byte(o.Texts[name]))))...)
+			}
+		}
+	}
+	if tags != nil {
+		extras = append(extras, encode(idTags, tags)...)
 	}
 	return extras
 }
@@ -133,13 +146,17 @@ func (o Outline) AmendMatroska(file *os.File, sources []int) error {
 	if info.Size() == 0 || tracks.start != info.end {
 		return errors.New("matroskamux has written a header of an unknown shape")
 	}
-	header := encode(idInfo, info.encodedWithout(idWritingApp, idDate), encode(idWritingApp, []byte(writingApp)), o.matroskaDate())
+	if err := eraseTags(file, segment); err != nil {
+		return err
+	}
+	header := encode(idInfo, info.encodedWithout(idWritingApp, idDate, idTitle), encode(idWritingApp, []byte(writingApp)), o.matroskaInfo())
 	tracksAt := info.start + int64(len(header))
 	var entries []byte
 	for track := range tracks.children() {
 		content := track.bytes()
 		if n := int(track.child(idTrackNumber).number()); n >= 1 && n <= len(sources) {
 			if t, known := o.Tracks[sources[n-1]]; known {
+				t.Language = cmp.Or(t.Language, track.child(idLanguage).text())
 				content = slices.Concat(track.encodedWithout(idDefault, idForced, idName, idLanguage), t.encode())
 			}
 		}
@@ -162,6 +179,28 @@ func (o Outline) AmendMatroska(file *os.File, sources []int) error {
 	return nil
 }
 
+// eraseTags removes the muxer's tags, in which it has put quotes and escapes around any text but a word.
+func eraseTags(file *os.File, segment element) error {
+	var failures []error
+	erase := func(parent, e element) {
+		void := binary.BigEndian.AppendUint64([]byte{idVoid}, 1<<56|uint64(e.end-e.start-9))
+		_, err := file.WriteAt(void, offsetInFile(parent.SectionReader)+e.start)
+		failures = append(failures, err)
+	}
+	head := segment.child(idSeekHead)
+	for seek := range head.children() {
+		if seek.child(idSeekID).number() == idTags {
+			erase(head, seek)
+		}
+	}
+	for e := range segment.children() {
+		if e.id == idTags {
+			erase(segment, e)
+		}
+	}
+	return errors.Join(failures...)
+}
+
 func offsetInFile(r io.ReaderAt) (offset int64) {
 	for {
 		section, nested := r.(*io.SectionReader)
@@ -173,11 +212,14 @@ func offsetInFile(r io.ReaderAt) (offset int64) {
 	}
 }
 
-func (o Outline) matroskaDate() []byte {
-	if o.Created.IsZero() {
-		return nil
+func (o Outline) matroskaInfo() (content []byte) {
+	if title := o.Texts["title"]; title != "" {
+		content = encode(idTitle, []byte(title))
 	}
-	return encodeNumber(idDate, uint64(o.Created.Sub(matroskaEpoch)))
+	if !o.Created.IsZero() {
+		content = append(content, encodeNumber(idDate, uint64(o.Created.Sub(matroskaEpoch)))...)
+	}
+	return content
 }
 
 func (t Track) encode() []byte {

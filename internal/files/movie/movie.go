@@ -27,6 +27,8 @@ type Outline struct {
 	Created  time.Time // zero if unknown
 	Chapters []Chapter
 	Tracks   map[int]Track // by their numbers in the file
+	// Texts are the title and the like, by GStreamer's names. Read leaves them to the caller.
+	Texts map[string]string
 	// Extras names what neither GStreamer nor this package carries.
 	Extras []string
 

@@ -178,8 +178,8 @@ func encodeChapters(chapters []Chapter) []byte {
 }
 
 // AmendMP4 rewrites the header of a file that mp4mux or qtmux has finished.
-// sources has the number that each of its tracks has in the outline.
-func (o Outline) AmendMP4(file *os.File, sources []int) error {
+// sources has the number that each of its tracks has in the outline. The first is the video, of that length.
+func (o Outline) AmendMP4(file *os.File, sources []int, length time.Duration) error {
 	moov, rest := moovOf(file)
 	var trailer []byte // such as XMP, which moves as the header grows
 	for _, b := range rest {
@@ -189,7 +189,7 @@ func (o Outline) AmendMP4(file *os.File, sources []int) error {
 		trailer = append(trailer, b.whole()...)
 	}
 	var header mp4.Mvhd
-	err := moov.child("mvhd").edit(&header, func() { o.date(&header.CreationTimeV0, &header.CreationTimeV1) })
+	err := cmp.Or(lengthen(moov, length), moov.child("mvhd").edit(&header, func() { o.date(&header.CreationTimeV0, &header.CreationTimeV1) }))
 	for i, trak := range moov.children("trak") {
 		if i < len(sources) {
 			err = errors.Join(err, o.amendTrack(trak, sources[i]))
@@ -210,6 +210,31 @@ func (o Outline) AmendMP4(file *os.File, sources []int) error {
 	_, appending := file.WriteAt(slices.Concat(added, trailer), int64(moov.Offset+moov.Size))
 	_, resizing := file.WriteAt(binary.BigEndian.AppendUint32(nil, uint32(int(moov.Size)+len(added))), int64(moov.Offset))
 	return cmp.Or(err, appending, resizing)
+}
+
+// lengthen has the first track play for that long. The muxer ends it by the times of decoding, which
+// cuts off the last frames where their rate varies.
+func lengthen(moov box, length time.Duration) error {
+	var header mp4.Mvhd
+	var head mp4.Tkhd
+	var edits mp4.Elst
+	trak := moov.child("trak")
+	list := trak.child("edts", "elst")
+	if !moov.child("mvhd").read(&header) || !list.read(&edits) || len(edits.Entries) == 0 {
+		return nil
+	}
+	raise := func(short *uint32, long *uint64, to uint64) { *short, *long = max(*short, uint32(to)), max(*long, to) }
+	var total uint64
+	return errors.Join(
+		list.edit(&edits, func() {
+			last := &edits.Entries[len(edits.Entries)-1]
+			raise(&last.SegmentDurationV0, &last.SegmentDurationV1, uint64(length.Seconds()*float64(header.Timescale)))
+			for i := range edits.Entries {
+				total += edits.GetSegmentDuration(i)
+			}
+		}),
+		trak.child("tkhd").edit(&head, func() { raise(&head.DurationV0, &head.DurationV1, total) }),
+		moov.child("mvhd").edit(&header, func() { raise(&header.DurationV0, &header.DurationV1, total) }))
 }
 
 func (o Outline) date(short *uint32, long *uint64) {

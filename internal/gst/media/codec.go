@@ -33,6 +33,7 @@ type videoCodec struct {
 	fields      bool // it can mark video as interlaced
 	namesColors bool // and their range, in its own stream
 	lightLevels bool // it carries HDR's metadata
+	needsRate   bool // its encoder fails without a frame rate, though it keeps each frame's time
 	minSide     int
 }
 
@@ -57,23 +58,27 @@ func h264(options string) videoCodec {
 	}
 }
 
+// vp9 is followed by what the muxer needs.
+func vp9(parser ...Element) videoCodec {
+	return videoCodec{
+		id: "vp9", name: "VP9", formats: formats420, subsampled: true, namesColors: true, minSide: 2,
+		encoder: func(quality int) []Element {
+			// The bit rate is only a ceiling, set out of reach. With any lag, vp9enc loses the last frames.
+			return append([]Element{element("vp9enc", "end-usage", "cq", "cq-level", scale(quality, 63, 54), "target-bitrate", "500000000",
+				"lag-in-frames", "0", "cpu-used", "4", "row-mt", "true")}, parser...)
+		},
+	}
+}
+
 var (
 	h265 = videoCodec{
-		id: "h265", name: "H.265", formats: formats420, subsampled: true, namesColors: true, lightLevels: true, minSide: 16,
+		id: "h265", name: "H.265", formats: formats420, subsampled: true, namesColors: true, lightLevels: true, needsRate: true, minSide: 16,
 		encoder: func(quality int) []Element {
 			return []Element{element("x265enc", "speed-preset", "faster", "option-string", "crf="+scale(quality, 44, 30)), element("h265parse")}
 		},
 	}
-	vp9 = videoCodec{
-		id: "vp9", name: "VP9", formats: formats420, subsampled: true, namesColors: true, minSide: 2,
-		encoder: func(quality int) []Element {
-			// The bit rate is only a ceiling, set out of reach. With any lag, vp9enc loses the last frames.
-			return []Element{element("vp9enc", "end-usage", "cq", "cq-level", scale(quality, 63, 54), "target-bitrate", "500000000",
-				"lag-in-frames", "0", "cpu-used", "4", "row-mt", "true")}
-		},
-	}
 	av1 = videoCodec{
-		id: "av1", name: "AV1", formats: formats420, subsampled: true, minSide: 4,
+		id: "av1", name: "AV1", formats: formats420, subsampled: true, needsRate: true, minSide: 4,
 		encoder: func(quality int) []Element {
 			level := scale(quality, 63, 54)
 			return []Element{element("av1enc", "end-usage", "q", "min-quantizer", level, "max-quantizer", level, "cpu-used", "5"), element("av1parse")}

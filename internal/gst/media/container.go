@@ -25,32 +25,33 @@ type container struct {
 	audio  audioCodec
 	// subtitles are the caps of those that it holds.
 	subtitles   string
-	fixedRate   bool // frames have no timestamps of their own
+	fixedRate   bool // frames and sound have no timestamps of their own
 	namesColors bool // and their range
 }
 
 var containers = []container{
 	{
-		extensions: []string{".mp4", ".m4v"}, muxer: "mp4mux", family: movie.MP4, codecs: []videoCodec{h264(""), h265, av1, vp9},
-		copies: []audioCopy{aac, mp3, ac3, alac, opus}, audio: aacEncoder, subtitles: plainText,
+		extensions: []string{".mp4", ".m4v"}, muxer: "mp4mux", family: movie.MP4, codecs: []videoCodec{h264(""), h265, av1, vp9(element("vp9parse"))},
+		// mp4mux 1.22 writes the header of Opus in the wrong byte order, which loses its first 0.3 s.
+		copies: []audioCopy{aac, mp3, ac3, alac}, audio: aacEncoder, subtitles: plainText,
 	},
 	{
 		extensions: []string{".mov"}, muxer: "qtmux", family: movie.MP4, codecs: []videoCodec{h264(""), h265, prores},
 		copies: []audioCopy{aac, mp3, ac3, alac, pcm}, audio: aacEncoder, subtitles: plainText,
 	},
 	{
-		extensions: []string{".mkv"}, muxer: "matroskamux", family: movie.Matroska, codecs: []videoCodec{h264(""), h265, av1, vp9, prores, ffv1},
+		extensions: []string{".mkv"}, muxer: "matroskamux", family: movie.Matroska, codecs: []videoCodec{h264(""), h265, av1, vp9(), prores, ffv1},
 		copies: []audioCopy{aac, mp3, mp2, ac3, eac3, dts, flac, opus, vorbis, pcm}, audio: aacEncoder,
 		subtitles: plainText + ";application/x-ssa;application/x-ass;subpicture/x-dvd", namesColors: true,
 	},
 	{
-		extensions: []string{".webm"}, muxer: "webmmux", family: movie.Matroska, codecs: []videoCodec{vp9, av1},
+		extensions: []string{".webm"}, muxer: "webmmux", family: movie.Matroska, codecs: []videoCodec{vp9(), av1},
 		copies: []audioCopy{opus, vorbis}, audio: opusEncoder, namesColors: true,
 	},
 	{
 		// AVI has no timestamps for the reordering that B-frames need.
-		extensions: []string{".avi"}, muxer: "avimux", codecs: []videoCodec{h264("bframes=0"), ffv1}, fixedRate: true,
-		copies: []audioCopy{aac, mp3, mp2, ac3, stereoPCM}, audio: aacEncoder,
+		extensions: []string{".avi"}, muxer: "avimux", codecs: []videoCodec{h264("bframes=0")}, fixedRate: true,
+		copies: []audioCopy{aac, mp3, mp2, ac3}, audio: aacEncoder,
 	},
 	{
 		extensions: []string{".ts"}, muxer: "mpegtsmux", pads: "sink_%d", codecs: []videoCodec{h264(""), h265},

@@ -45,6 +45,7 @@ func openDecoder(ctx context.Context, input string, keep []string, software bool
 	if err != nil {
 		return nil, err
 	}
+	mindCuts(p.bin)
 	d := &decoder{pipeline: p}
 	reading, cancel := context.WithCancel(ctx)
 	d.cancel = cancel

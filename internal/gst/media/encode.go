@@ -40,6 +40,7 @@ type encoder struct {
 
 	outline movie.Outline
 	sources []int // for each track, its number in the outline
+	shown   span  // of the video
 }
 
 func newEncoder(p *pipeline, c container, out destination, encoding Encoding, outline movie.Outline) (*encoder, error) {
@@ -49,7 +50,7 @@ func newEncoder(p *pipeline, c container, out destination, encoding Encoding, ou
 		return e, nil
 	}
 	muxer := element(c.muxer)
-	if c.family == movie.Matroska && outline.Family != movie.Other {
+	if c.family == movie.Matroska {
 		muxer.Properties["writing-app"] = outline.WritingApp()
 	}
 	end, err := p.add(muxer, element("filesink", "name", outputName, "location", out.file.Name(), "sync", "false", "async", "false"))
@@ -64,7 +65,7 @@ func newEncoder(p *pipeline, c container, out destination, encoding Encoding, ou
 func (e *encoder) addVideo(first []Element, info VideoInfo, source int) (chain, error) {
 	codec := e.container.codecFor(info, e.encoding.Codec)
 	if encoder, suits := nvenc(codec, info, e.encoding.Quality); suits && !e.container.fixedRate {
-		return e.addTrack("video", append(first, frameQueue, encoder, element("h264parse")), source)
+		return e.addEncoded(append(first, frameQueue, encoder, element("h264parse")), source)
 	}
 	format := codec.storedAs(info.samples)
 	conform, err := e.conform(info, codec, format)
@@ -73,7 +74,11 @@ func (e *encoder) addVideo(first []Element, info VideoInfo, source int) (chain, 
 	}
 	first = slices.Concat(first, info.toHost(), conform, []Element{frameQueue})
 	if e.muxer != nil {
-		return e.addTrack("video", append(first, codec.elements(format, e.encoding.Quality)...), source)
+		c, err := e.addEncoded(append(first, codec.elements(format, e.encoding.Quality)...), source)
+		if err == nil && codec.id == prores.id {
+			nameProResColors(c.last().GetStaticPad("sink"), e.colorsIn(info, codec, format))
+		}
+		return c, err
 	}
 	c, err := e.add(append(first, element("fakesink", "async", "false", "enable-last-sample", "false"))...)
 	if err != nil {
@@ -83,18 +88,36 @@ func (e *encoder) addVideo(first []Element, info VideoInfo, source int) (chain, 
 	return c, nil
 }
 
-// conform returns the elements that give the codec one format, one colorimetry and one size throughout.
-func (e *encoder) conform(info VideoInfo, codec videoCodec, format string) ([]Element, error) {
+func (e *encoder) addEncoded(elements []Element, source int) (chain, error) {
+	c, err := e.addTrack("video", elements, source)
+	if err == nil {
+		e.shown.follow(c.source())
+	}
+	return c, err
+}
+
+// colorsIn returns the colorimetry with which the video is stored.
+func (e *encoder) colorsIn(info VideoInfo, codec videoCodec, format string) colors {
 	stored := samplesNamed(format)
 	colors := info.colorsAs(stored)
 	if !stored.rgb && stored.chroma != "mono" && !e.namesRange(codec) {
 		colors.levels = limitedRange
 	}
-	e.sayLosses(info, codec, stored, colors)
-	elements := []Element{
-		element("videoconvert"), element("videoscale"),
-		capsFilter("video/x-raw,format=%s,width=%d,height=%d,pixel-aspect-ratio=%s,colorimetry=(string)%s", format, info.Width, info.Height, info.PixelShape, colors),
+	return colors
+}
+
+// conform returns the elements that give the codec one format, one colorimetry and one size throughout.
+func (e *encoder) conform(info VideoInfo, codec videoCodec, format string) ([]Element, error) {
+	colors := e.colorsIn(info, codec, format)
+	e.sayLosses(info, codec, samplesNamed(format), colors)
+	// After videoconvert, videoscale would take on a change of the colorimetry and not make it.
+	elements := []Element{element("videoscale"), element("videoconvert")}
+	if colors.levels != info.colors.levels && colors.matrix == info.colors.matrix {
+		// videoconvert changes the range only with the matrix.
+		elements = append(elements, capsFilter("video/x-raw,format=ARGB64"), element("videoconvert"))
 	}
+	elements = append(elements, capsFilter("video/x-raw,format=%s,width=%d,height=%d,pixel-aspect-ratio=%s,colorimetry=(string)%s",
+		format, info.Width, info.Height, info.PixelShape, colors))
 	if codec.subsampled {
 		// 4:2:0 pairs the rows of each field.
 		right, bottom := info.Width%2, info.Height%2
@@ -113,6 +136,8 @@ func (e *encoder) conform(info VideoInfo, codec videoCodec, format string) ([]El
 		// Filling the time before the first frame keeps the sound in step.
 		soundless := strconv.FormatBool(e.muxer == nil)
 		elements = append(elements, element("videorate", "skip-to-first", soundless), capsFilter("video/x-raw,framerate=%s", info.Rate.orDefault()))
+	} else if info.Rate.Num == 0 && codec.needsRate {
+		elements = append(elements, element("capssetter", "caps", "video/x-raw,framerate="+defaultRate.String()))
 	}
 	return elements, nil
 }

@@ -1,6 +1,7 @@
 package media
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -15,13 +16,21 @@ var turns = map[string]string{
 
 // orientationOf returns the image-orientation tag that has reached pad, or "".
 func orientationOf(pad *gst.Pad) string {
-	for i := uint(0); ; i++ {
-		event := pad.GetStickyEvent(gst.EventTypeTag, i)
-		if event == nil {
-			return ""
-		}
-		if orientation, ok := event.ParseTag().GetString(gst.TagImageOrientation); ok {
+	for tags := range tagsOf(pad) {
+		if orientation, ok := tags.GetString(gst.TagImageOrientation); ok {
 			return orientation
+		}
+	}
+	return ""
+}
+
+// tagsOf returns the lists of tags that have reached pad.
+func tagsOf(pad *gst.Pad) iter.Seq[*gst.TagList] {
+	return func(yield func(*gst.TagList) bool) {
+		for i := uint(0); ; i++ {
+			if event := pad.GetStickyEvent(gst.EventTypeTag, i); event == nil || !yield(event.ParseTag()) {
+				return
+			}
 		}
 	}
 }

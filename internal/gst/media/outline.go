@@ -20,6 +20,21 @@ func outlineOf(input string, retiming *Retiming) movie.Outline {
 	return movie.Read(path)
 }
 
+// textsOf returns the title of the whole file, and the like.
+func textsOf(pad *gst.Pad) map[string]string {
+	texts := map[string]string{}
+	for tags := range tagsOf(pad) {
+		for _, name := range []gst.Tag{
+			gst.TagTitle, gst.TagArtist, gst.TagAlbum, gst.TagComment, gst.TagDescription, gst.TagCopyright, gst.TagGenre, gst.TagComposer, gst.TagKeywords,
+		} {
+			if text, ok := tags.GetString(name); ok && tags.GetScope() == gst.TagScopeGlobal {
+				texts[string(name)] = text
+			}
+		}
+	}
+	return texts
+}
+
 // leaveChaptersToOutline keeps the muxer from writing them too.
 func leaveChaptersToOutline(pad *gst.Pad) {
 	pad.AddProbe(gst.PadProbeTypeEventDownstream, func(_ *gst.Pad, info *gst.PadProbeInfo) gst.PadProbeReturn {
@@ -58,10 +73,10 @@ func (e *encoder) amend() error {
 		}
 	}
 	switch {
-	case o.Family == movie.Other || family == movie.Other:
-		return nil
 	case family == movie.MP4:
-		return atomicfile.Explain(e.output, o.AmendMP4(e.out.file.File, e.sources))
+		return atomicfile.Explain(e.output, o.AmendMP4(e.out.file.File, e.sources, e.shown.end-e.shown.start))
+	case family == movie.Matroska:
+		return atomicfile.Explain(e.output, o.AmendMatroska(e.out.file.File, e.sources))
 	}
-	return atomicfile.Explain(e.output, o.AmendMatroska(e.out.file.File, e.sources))
+	return nil
 }

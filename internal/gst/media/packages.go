@@ -23,7 +23,7 @@ const (
 var provides = map[string][]string{
 	packageCore: {"capsfilter", "clocksync", "fakesink", "filesink", "queue", "tee"},
 	packageBase: {
-		"appsink", "appsrc", "audioconvert", "audioresample", "decodebin", "opusenc", "uridecodebin", "videoconvert", "videorate", "videoscale",
+		"appsink", "appsrc", "audioconvert", "audiorate", "audioresample", "decodebin", "opusenc", "uridecodebin", "videoconvert", "videorate", "videoscale",
 		"application/ogg", "audio/ogg", "video/ogg", "audio/x-opus", "audio/x-vorbis", "video/x-theora",
 	},
 	packageGood: {
@@ -33,7 +33,7 @@ var provides = map[string][]string{
 		"video/x-vp8", "video/x-vp9", "http", "https", "rtsp", "udp",
 	},
 	packageBad: {
-		"av1enc", "av1parse", "h264parse", "h265parse", "mpegtsmux", "pitch", "tsdemux", "x265enc",
+		"av1enc", "av1parse", "h264parse", "h265parse", "mpegtsmux", "pitch", "tsdemux", "vp9parse", "x265enc",
 		"application/mxf", "application/x-yuv4mpeg", "video/mpegts", "video/x-av1", "rtmp", "srt",
 	},
 	packageUgly:  {"x264enc", "video/x-ms-asf"},

@@ -27,19 +27,17 @@ var (
 	opus   = audioCopy{"audio/x-opus,channel-mapping-family=[0,1]", ""}
 	vorbis = audioCopy{"audio/x-vorbis", ""}
 	pcm    = audioCopy{"audio/x-raw,format={U8,S16LE,S16BE,S24LE,S24BE,S32LE,S32BE}", "audioconvert"}
-
-	stereoPCM = audioCopy{pcm.caps + ",channels=[1,2]", pcm.parser}
 )
 
 // audioCodec encodes the sound that cannot be copied.
 type audioCodec struct {
-	factory     string
-	channelRate int // bits a second for each channel
+	name, factory string
+	channelRate   int // bits a second for each channel
 }
 
 var (
-	aacEncoder  = audioCodec{"avenc_aac", 96000}
-	opusEncoder = audioCodec{"opusenc", 64000}
+	aacEncoder  = audioCodec{"AAC", "avenc_aac", 96000}
+	opusEncoder = audioCodec{"Opus", "opusenc", 64000}
 )
 
 func (c audioCodec) elements(channels int) []Element {
@@ -53,6 +51,13 @@ func (c audioCodec) elements(channels int) []Element {
 // addAudio adds a track for sound with those caps, copied if the container takes it, or else filtered and encoded.
 func (e *encoder) addAudio(caps *gst.Caps, filters []Element, source int) (chain, error) {
 	defer runtime.KeepAlive(caps)
+	if e.container.fixedRate && mediaType(caps) == "audio/x-raw" {
+		// Silence fills the time before the first sample, and any gap.
+		filters = append(filters, element("audioconvert"), element("audiorate"))
+		if fits(caps, "audio/x-raw,channels=[1,2]") {
+			return e.addTrack("audio", append(filters, element("audioconvert")), source)
+		}
+	}
 	for _, sound := range e.container.copies {
 		if !fits(caps, sound.caps) {
 			continue
@@ -61,6 +66,9 @@ func (e *encoder) addAudio(caps *gst.Caps, filters []Element, source int) (chain
 			return e.addTrack("audio", nil, source)
 		}
 		return e.addTrack("audio", []Element{element(sound.parser)}, source)
+	}
+	if filters == nil || e.container.fixedRate {
+		e.say("%s: this format cannot hold the sound as it is, so it is encoded again as %s", e.output, e.container.audio.name)
 	}
 	value, _ := caps.GetStructureAt(0).GetValue("channels") // nil if absent
 	channels, _ := value.(int)

@@ -32,6 +32,7 @@ import "C"
 
 import (
 	"runtime"
+	"time"
 
 	"github.com/go-gst/go-gst/gst"
 )
@@ -44,4 +45,20 @@ func advanceTimestamps(pad *gst.Pad, rate Ratio) {
 	rate = rate.orDefault()
 	C.add_restamp(pad.Unsafe(), C.int(rate.Num), C.int(rate.Den))
 	runtime.KeepAlive(pad)
+}
+
+// span is from the start of the first frame to the end of the last. Read it once the pipeline has stopped.
+type span struct{ start, end time.Duration }
+
+func (s *span) follow(pad *gst.Pad) {
+	pad.AddProbe(gst.PadProbeTypeBuffer, func(_ *gst.Pad, info *gst.PadProbeInfo) gst.PadProbeReturn {
+		buffer := info.GetBuffer()
+		if at := time.Duration(buffer.PresentationTimestamp()); at >= 0 {
+			if s.end == 0 || at < s.start {
+				s.start = at
+			}
+			s.end = max(s.end, at+max(time.Duration(buffer.Duration()), time.Millisecond))
+		}
+		return gst.PadProbeOK
+	})
 }

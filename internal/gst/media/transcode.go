@@ -2,7 +2,9 @@ package media
 
 import (
 	"context"
+	"path/filepath"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/go-gst/go-gst/gst"
@@ -73,7 +75,8 @@ func Transcode(ctx context.Context, input, output string, t Transcoding, observe
 }
 
 func transcode(ctx context.Context, input string, software bool, c container, out destination, t Transcoding, observer Observer) error {
-	if t.Retiming.changesSpeed() {
+	// Only decoded sound can be shifted to where the picture starts, and only AVI has no such shift.
+	if t.Retiming.changesSpeed() || c.fixedRate && !strings.EqualFold(filepath.Ext(input), ".avi") {
 		c.copies = nil
 	}
 	d, err := openDecoder(ctx, input, c.copyCaps(), software, observer.Notice)
@@ -81,7 +84,9 @@ func transcode(ctx context.Context, input string, software bool, c container, ou
 		return err
 	}
 	defer d.close()
-	e, err := newEncoder(d.pipeline, c, out, t.Encoding, outlineOf(input, t.Retiming))
+	outline := outlineOf(input, t.Retiming)
+	outline.Texts = textsOf(d.video.pad)
+	e, err := newEncoder(d.pipeline, c, out, t.Encoding, outline)
 	if err != nil {
 		return err
 	}

@@ -21,9 +21,9 @@ func TestEveryContainerKeepsFramesAndSound(t *testing.T) {
 		videotestsrc num-buffers=60 ! video/x-raw,framerate=25/1,`+small+` ! avenc_ffv1 ! queue ! mux.
 		audiotestsrc num-buffers=100 ! audioconvert ! vorbisenc ! queue ! mux.
 		audiotestsrc num-buffers=20 ! audioconvert ! avenc_aac ! queue ! mux.`)
-	const mpeg = "audio/mpeg"
+	const mpeg, raw = "audio/mpeg", "audio/x-raw"
 	for extension, sounds := range map[string][]string{
-		".mp4": {mpeg, mpeg}, ".MOV": {mpeg, mpeg}, ".avi": {mpeg, mpeg}, ".ts": {mpeg, mpeg},
+		".mp4": {mpeg, mpeg}, ".MOV": {mpeg, mpeg}, ".avi": {raw, raw}, ".ts": {mpeg, mpeg},
 		".mkv": {mpeg, "audio/x-vorbis"}, ".webm": {"audio/x-opus", "audio/x-vorbis"}, ".y4m": nil,
 	} {
 		t.Run(extension, func(t *testing.T) {
@@ -33,8 +33,8 @@ func TestEveryContainerKeepsFramesAndSound(t *testing.T) {
 			if len(got.pictures) != 60 || got.info.Format != "I420" || !slices.Equal(got.sounds, sounds) {
 				t.Errorf("%d frames of %s with %v; want 60 of I420 with %v", len(got.pictures), got.info.Format, got.sounds, sounds)
 			}
-			if undated := extension == ".avi" || extension == ".ts"; strings.Count(notices, "\n") > 1 != (sounds == nil) ||
-				strings.Contains(notices, "date") != (undated || sounds == nil) {
+			undated, copied := extension == ".avi" || extension == ".ts" || sounds == nil, extension == ".mkv" || extension == ".avi" || sounds == nil
+			if strings.Contains(notices, "date") != undated || strings.Contains(notices, "encoded again") == copied {
 				t.Errorf("notices %q", notices)
 			}
 		})

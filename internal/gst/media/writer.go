@@ -72,6 +72,9 @@ func (w *Writer) Commit(ctx context.Context) error {
 		}
 	}
 	w.encoder.close()
+	if err := w.encoder.amend(); err != nil {
+		return err
+	}
 	return w.encoder.out.file.Commit(ctx)
 }
 
