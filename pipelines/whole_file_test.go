@@ -71,7 +71,7 @@ func randomVideo(t *testing.T, random *rand.Rand) (path, recipe string) {
 	if strings.HasPrefix(pixels, "yuv") && pixels[3] != 'j' && format != ".avi" {
 		switch pick("untagged", "709", "full") {
 		case "709":
-			filters, tags = "scale=out_color_matrix=bt709", "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv"
+			filters, tags = "scale=out_color_matrix=bt709,setparams=colorspace=bt709", "-colorspace bt709 -color_primaries bt709 -color_trc bt709 -color_range tv"
 		case "full":
 			if strings.HasPrefix(kind.encoder, "lib") || kind.encoder == "ffv1" {
 				filters, tags = "scale=out_range=pc", "-color_range pc"
@@ -119,7 +119,7 @@ func TestOnlyThePicturesChange(t *testing.T) {
 			}
 			wantSameFrames(t, got, want, format == ".avi" || format == ".y4m")
 			if format != ".y4m" {
-				wantSameSound(t, got, want)
+				wantSameSound(t, got, want, format == ".avi", strings.HasSuffix(recipe, "trimmed"))
 			}
 		})
 	}
@@ -146,15 +146,22 @@ func wantSameFrames(t *testing.T, got, want played, fixedRate bool) {
 	}
 }
 
-func wantSameSound(t *testing.T, got, want played) {
+func wantSameSound(t *testing.T, got, want played, fixedRate, trimmed bool) {
 	t.Helper()
 	marks := func(p played) []float64 {
 		start, end := p.heard(1500)
 		beep, _ := p.heard(12000)
 		return []float64{start - p.flash(), beep - p.flash(), end - p.flash()}
 	}
-	if !slices.EqualFunc(marks(got), marks(want), func(a, b float64) bool { return math.Abs(a-b) < 0.035 }) {
-		t.Errorf("the sound starts, beeps and ends at %.3f s from the flash; want %.3f", marks(got), marks(want))
+	have, wanted, slack := marks(got), marks(want), 0.035
+	if fixedRate {
+		slack += 0.02 // the flash moves to the nearest frame
+	}
+	if trimmed && have[0] > wanted[0] {
+		have[0] = max(have[0]-0.1, wanted[0]) // the first packets lack those before the cut
+	}
+	if !slices.EqualFunc(have, wanted, func(a, b float64) bool { return math.Abs(a-b) < slack }) {
+		t.Errorf("the sound starts, beeps and ends at %.3f s from the flash; want %.3f", have, wanted)
 	}
 }
 
@@ -223,13 +230,10 @@ func TestPixelsThatGStreamerLacksAreReadOrRefused(t *testing.T) {
 
 func TestY4MIsExactAtEveryDepth(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, pixels := range strings.Fields(`gray gray10le gray12le gray16le yuv411p yuv420p yuvj420p yuv422p yuv444p yuv420p9le yuv420p10le
+	for _, pixels := range strings.Fields(`gray gray10le gray12le gray16le yuv420p yuvj420p yuv422p yuv444p yuv420p9le yuv420p10le
 		yuv422p10le yuv444p12le yuv420p14le yuv420p16le yuv422p16le yuv444p16le`) {
 		ffmpeg(t, "-f lavfi -i testsrc2=s=68x46:d=0.12 -strict -1 -pix_fmt "+pixels+" in.y4m")
-		notices := unchanged(t, "in.y4m", "out.y4m", "")
-		if pixels == "yuv411p" {
-			wantSameColors(t, play(t, "out.y4m", false), play(t, "in.y4m", false))
-		} else if !slices.Equal(ffmpeg(t, "-i in.y4m -f framecrc -"), ffmpeg(t, "-i out.y4m -f framecrc -")) || notices != "" {
+		if notices := unchanged(t, "in.y4m", "out.y4m", ""); !slices.Equal(ffmpeg(t, "-i in.y4m -f framecrc -"), ffmpeg(t, "-i out.y4m -f framecrc -")) || notices != "" {
 			t.Errorf("%s changed; notices %q", pixels, notices)
 		}
 	}
@@ -254,9 +258,12 @@ func TestCodecsAndQualities(t *testing.T) {
 	}
 }
 
-func TestAnimationsAndLossyWebPKeepTheirLook(t *testing.T) {
+func TestRareFormatsKeepTheirLook(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, c := range [][3]string{{"", "in.gif", "out.gif"}, {"", "in.gif", "out.mkv"}, {"-frames:v 1 -quality 100", "in.webp", "out.png"}, {"-c:v rawvideo -pix_fmt bgr24 -aspect 3", "in.avi", "out.mp4"}} {
+	for _, c := range [][3]string{
+		{"", "in.gif", "out.gif"}, {"-pix_fmt yuv411p", "in.y4m", "out.y4m"}, {"", "in.gif", "out.mkv"}, {"-frames:v 1 -quality 100", "in.webp", "out.png"},
+		{"-c:v rawvideo -pix_fmt bgr24 -aspect 3", "in.avi", "out.mp4"},
+	} {
 		filters := map[string]string{"in.gif": ",split[a][b];[a]palettegen[p];[b][p]paletteuse"}[c[1]]
 		ffmpeg(t, "-f lavfi -i "+fmt.Sprintf(chart, "10")+filters+" "+c[0]+" "+c[1])
 		unchanged(t, c[1], c[2], "")

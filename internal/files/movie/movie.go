@@ -41,6 +41,9 @@ type Chapter struct {
 	Title      string
 }
 
+// The values of Track.Group.
+const Sounds, Subtitles = 1, 2
+
 // Track describes one track.
 type Track struct {
 	Default, Forced bool

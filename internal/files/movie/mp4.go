@@ -192,7 +192,7 @@ func (o Outline) AmendMP4(file *os.File, sources []int, length time.Duration) er
 	err := cmp.Or(lengthen(moov, length), moov.child("mvhd").edit(&header, func() { o.date(&header.CreationTimeV0, &header.CreationTimeV1) }))
 	for i, trak := range moov.children("trak") {
 		if i < len(sources) {
-			err = errors.Join(err, o.amendTrack(trak, sources[i]))
+			err = errors.Join(err, o.amendTrack(trak, sources[i], header.Timescale))
 		}
 	}
 	var kept, userData []byte
@@ -212,31 +212,6 @@ func (o Outline) AmendMP4(file *os.File, sources []int, length time.Duration) er
 	return cmp.Or(err, appending, resizing)
 }
 
-// lengthen has the first track play for that long. The muxer ends it by the times of decoding, which
-// cuts off the last frames where their rate varies.
-func lengthen(moov box, length time.Duration) error {
-	var header mp4.Mvhd
-	var head mp4.Tkhd
-	var edits mp4.Elst
-	trak := moov.child("trak")
-	list := trak.child("edts", "elst")
-	if !moov.child("mvhd").read(&header) || !list.read(&edits) || len(edits.Entries) == 0 {
-		return nil
-	}
-	raise := func(short *uint32, long *uint64, to uint64) { *short, *long = max(*short, uint32(to)), max(*long, to) }
-	var total uint64
-	return errors.Join(
-		list.edit(&edits, func() {
-			last := &edits.Entries[len(edits.Entries)-1]
-			raise(&last.SegmentDurationV0, &last.SegmentDurationV1, uint64(length.Seconds()*float64(header.Timescale)))
-			for i := range edits.Entries {
-				total += edits.GetSegmentDuration(i)
-			}
-		}),
-		trak.child("tkhd").edit(&head, func() { raise(&head.DurationV0, &head.DurationV1, total) }),
-		moov.child("mvhd").edit(&header, func() { raise(&header.DurationV0, &header.DurationV1, total) }))
-}
-
 func (o Outline) date(short *uint32, long *uint64) {
 	if o.Created.After(mp4Epoch) {
 		*long = uint64(o.Created.Unix() - mp4Epoch.Unix())
@@ -244,7 +219,7 @@ func (o Outline) date(short *uint32, long *uint64) {
 	}
 }
 
-func (o Outline) amendTrack(trak box, source int) error {
+func (o Outline) amendTrack(trak box, source int, timescale uint32) error {
 	t, known := o.Tracks[source]
 	if !known {
 		return nil
@@ -261,6 +236,9 @@ func (o Outline) amendTrack(trak box, source int) error {
 			}
 		}),
 		trak.child("mdia", "mdhd").edit(&media, func() {
+			if t.Group == Subtitles && timescale > 0 { // FFmpeg ends the last cue here, and counts the wait for the first
+				raise(&media.DurationV0, &media.DurationV1, head.GetDuration()*uint64(media.Timescale)/uint64(timescale))
+			}
 			if o.date(&media.CreationTimeV0, &media.CreationTimeV1); len(t.Language) == len(media.Language) {
 				for i := range media.Language {
 					media.Language[i] = t.Language[i] & 0x1f

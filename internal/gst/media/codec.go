@@ -33,7 +33,6 @@ type videoCodec struct {
 	fields      bool // it can mark video as interlaced
 	namesColors bool // and their range, in its own stream
 	lightLevels bool // it carries HDR's metadata
-	needsRate   bool // its encoder fails without a frame rate, though it keeps each frame's time
 	minSide     int
 }
 
@@ -72,13 +71,13 @@ func vp9(parser ...Element) videoCodec {
 
 var (
 	h265 = videoCodec{
-		id: "h265", name: "H.265", formats: formats420, subsampled: true, namesColors: true, lightLevels: true, needsRate: true, minSide: 16,
+		id: "h265", name: "H.265", formats: formats420, subsampled: true, namesColors: true, lightLevels: true, minSide: 16,
 		encoder: func(quality int) []Element {
 			return []Element{element("x265enc", "speed-preset", "faster", "option-string", "crf="+scale(quality, 44, 30)), element("h265parse")}
 		},
 	}
 	av1 = videoCodec{
-		id: "av1", name: "AV1", formats: formats420, subsampled: true, needsRate: true, minSide: 4,
+		id: "av1", name: "AV1", formats: formats420, subsampled: true, minSide: 4,
 		encoder: func(quality int) []Element {
 			level := scale(quality, 63, 54)
 			return []Element{element("av1enc", "end-usage", "q", "min-quantizer", level, "max-quantizer", level, "cpu-used", "5"), element("av1parse")}
@@ -98,10 +97,25 @@ var (
 	planar = videoCodec{name: "Y4M", lossless: true, fields: true, formats: slices.Concat(formatsYUV, []string{"P016_LE", "v216", "Y444_16LE"})}
 )
 
+// nominalRate returns the frame rate that the encoder is told. Each frame keeps its own time.
+func (c videoCodec) nominalRate(rate Ratio) Ratio {
+	switch c.id {
+	case h265.id: // x265enc needs one
+		return rate.orDefault()
+	case av1.id: // av1enc 1.22 overflows on a fraction
+		rate = rate.orDefault()
+		return Ratio{(rate.Num + rate.Den - 1) / rate.Den, 1}
+	}
+	return rate
+}
+
 // elements returns what encodes frames of that format.
-func (c videoCodec) elements(format string, quality int) []Element {
+func (c videoCodec) elements(format string, quality int, rate Ratio) []Element {
 	quality = cmp.Or(quality, DefaultQuality)
 	elements := c.encoder(quality)
+	if c.id == av1.id && rate.Den > 1 {
+		elements = append(elements, element("capssetter", "caps", "video/x-av1,framerate="+rate.String()))
+	}
 	if c.id == prores.id {
 		profile := []string{"proxy", "lt", "standard", "hq", "hq"}[quality/25]
 		if samplesNamed(format).chroma == "444" {

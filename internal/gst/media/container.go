@@ -29,9 +29,12 @@ type container struct {
 	namesColors bool // and their range
 }
 
+// vp9ForMP4 completes the caps. mp4mux 1.22 crashes on those that do not say where the chroma lies.
+var vp9ForMP4 = []Element{element("vp9parse"), element("capssetter", "caps", "video/x-vp9,chroma-site=mpeg2")}
+
 var containers = []container{
 	{
-		extensions: []string{".mp4", ".m4v"}, muxer: "mp4mux", family: movie.MP4, codecs: []videoCodec{h264(""), h265, av1, vp9(element("vp9parse"))},
+		extensions: []string{".mp4", ".m4v"}, muxer: "mp4mux", family: movie.MP4, codecs: []videoCodec{h264(""), h265, av1, vp9(vp9ForMP4...)},
 		// mp4mux 1.22 writes the header of Opus in the wrong byte order, which loses its first 0.3 s.
 		copies: []audioCopy{aac, mp3, ac3, alac}, audio: aacEncoder, subtitles: plainText,
 	},

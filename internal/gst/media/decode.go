@@ -45,7 +45,7 @@ func openDecoder(ctx context.Context, input string, keep []string, software bool
 	if err != nil {
 		return nil, err
 	}
-	mindCuts(p.bin)
+	mindCuts(p.bin, input)
 	d := &decoder{pipeline: p}
 	reading, cancel := context.WithCancel(ctx)
 	d.cancel = cancel

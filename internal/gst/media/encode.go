@@ -21,6 +21,9 @@ const outputName = "output"
 // Its level follows that gap, not the video's length.
 var muxQueue = element("queue", "max-size-buffers", "0", "max-size-bytes", "0", "max-size-time", "0")
 
+// playingTimes stamps buffers with the time at which they play, for elements that heed no segment.
+var playingTimes = element("identity", "single-segment", "true")
+
 // destination is where a video goes.
 type destination struct {
 	io.Writer
@@ -74,7 +77,7 @@ func (e *encoder) addVideo(first []Element, info VideoInfo, source int) (chain, 
 	}
 	first = slices.Concat(first, info.toHost(), conform, []Element{frameQueue})
 	if e.muxer != nil {
-		c, err := e.addEncoded(append(first, codec.elements(format, e.encoding.Quality)...), source)
+		c, err := e.addEncoded(append(first, codec.elements(format, e.encoding.Quality, info.Rate)...), source)
 		if err == nil && codec.id == prores.id {
 			nameProResColors(c.last().GetStaticPad("sink"), e.colorsIn(info, codec, format))
 		}
@@ -135,9 +138,9 @@ func (e *encoder) conform(info VideoInfo, codec videoCodec, format string) ([]El
 	if e.container.fixedRate {
 		// Filling the time before the first frame keeps the sound in step.
 		soundless := strconv.FormatBool(e.muxer == nil)
-		elements = append(elements, element("videorate", "skip-to-first", soundless), capsFilter("video/x-raw,framerate=%s", info.Rate.orDefault()))
-	} else if info.Rate.Num == 0 && codec.needsRate {
-		elements = append(elements, element("capssetter", "caps", "video/x-raw,framerate="+defaultRate.String()))
+		elements = append(elements, playingTimes, element("videorate", "skip-to-first", soundless), capsFilter("video/x-raw,framerate=%s", info.Rate.orDefault()))
+	} else if rate := codec.nominalRate(info.Rate); rate != info.Rate {
+		elements = append(elements, element("capssetter", "caps", "video/x-raw,framerate="+rate.String()))
 	}
 	return elements, nil
 }

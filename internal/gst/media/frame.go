@@ -89,7 +89,8 @@ func (f Frame) eachSampleRow(how access, visit func(sampleRow) error) error {
 		for c := range format.n_components {
 			across, down := 1<<format.w_sub[c], 1<<format.h_sub[c]
 			row := sampleRow{step: int(format.pixel_stride[c]), size: int(format.bits+7) / 8, count: (int(mapped.info.width) + across - 1) / across}
-			first := unsafe.Add(unsafe.Pointer(mapped.data[format.plane[c]]), format.poffset[c])
+			offset := compute.RoundUp(int(format.poffset[c]), row.size) // GStreamer 1.22 has P016's V one byte after U
+			first := unsafe.Add(unsafe.Pointer(mapped.data[format.plane[c]]), offset)
 			for y := range (int(mapped.info.height) + down - 1) / down {
 				row.data = unsafe.Slice((*byte)(unsafe.Add(first, y*int(mapped.info.stride[format.plane[c]]))), (row.count-1)*row.step+row.size)
 				if err := visit(row); err != nil {

@@ -48,8 +48,8 @@ func leaveChaptersToOutline(pad *gst.Pad) {
 // groupAlternatives marks the sound tracks, and the subtitles, as those of which a player plays one.
 func (e *encoder) groupAlternatives(s *stream) {
 	if track, known := e.outline.Tracks[s.number()]; known {
-		if track.Group = 1; s.kind() != "audio" {
-			track.Group = 2
+		if track.Group = movie.Sounds; s.kind() != "audio" {
+			track.Group = movie.Subtitles
 		}
 		e.outline.Tracks[s.number()] = track
 	}

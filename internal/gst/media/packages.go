@@ -21,7 +21,7 @@ const (
 // provides lists, for each package, the factories, media types and URI schemes
 // that it serves.
 var provides = map[string][]string{
-	packageCore: {"capsfilter", "clocksync", "fakesink", "filesink", "queue", "tee"},
+	packageCore: {"capsfilter", "clocksync", "fakesink", "filesink", "identity", "queue", "tee"},
 	packageBase: {
 		"appsink", "appsrc", "audioconvert", "audiorate", "audioresample", "decodebin", "opusenc", "uridecodebin", "videoconvert", "videorate", "videoscale",
 		"application/ogg", "audio/ogg", "video/ogg", "audio/x-opus", "audio/x-vorbis", "video/x-theora",

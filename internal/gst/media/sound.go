@@ -53,7 +53,7 @@ func (e *encoder) addAudio(caps *gst.Caps, filters []Element, source int) (chain
 	defer runtime.KeepAlive(caps)
 	if e.container.fixedRate && mediaType(caps) == "audio/x-raw" {
 		// Silence fills the time before the first sample, and any gap.
-		filters = append(filters, element("audioconvert"), element("audiorate"))
+		filters = append(filters, playingTimes, element("audioconvert"), element("audiorate"))
 		if fits(caps, "audio/x-raw,channels=[1,2]") {
 			return e.addTrack("audio", append(filters, element("audioconvert")), source)
 		}

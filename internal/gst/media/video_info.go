@@ -113,6 +113,10 @@ func parseVideoCaps(caps *gst.Caps) (VideoInfo, error) {
 			v.colors, v.corrections = guess, ",colorimetry=(string)"+guess.String()
 		}
 	}
+	if v.rgb && v.colors.levels == limitedRange { // players heed no such tag
+		v.colors = v.colorsAs(v.samples)
+		v.corrections = ",colorimetry=(string)" + v.colors.String()
+	}
 	if v.PixelShape.Num <= 0 || strings.Contains(text, "pixel-aspect-ratio=(fraction)-") { // from avidemux, if the rows run downwards
 		v.PixelShape = Ratio{max(v.PixelShape.Num, -v.PixelShape.Num, 1), v.PixelShape.Den}
 		v.corrections += ",pixel-aspect-ratio=" + v.PixelShape.String()
