@@ -192,7 +192,7 @@ func (o Outline) AmendMP4(file *os.File, sources []int, length time.Duration) er
 	err := cmp.Or(lengthen(moov, length), moov.child("mvhd").edit(&header, func() { o.date(&header.CreationTimeV0, &header.CreationTimeV1) }))
 	for i, trak := range moov.children("trak") {
 		if i < len(sources) {
-			err = errors.Join(err, o.amendTrack(trak, sources[i], header.Timescale))
+			err = errors.Join(err, o.amendTrack(trak, sources[i]))
 		}
 	}
 	var kept, userData []byte
@@ -219,7 +219,7 @@ func (o Outline) date(short *uint32, long *uint64) {
 	}
 }
 
-func (o Outline) amendTrack(trak box, source int, timescale uint32) error {
+func (o Outline) amendTrack(trak box, source int) error {
 	t, known := o.Tracks[source]
 	if !known {
 		return nil
@@ -236,9 +236,6 @@ func (o Outline) amendTrack(trak box, source int, timescale uint32) error {
 			}
 		}),
 		trak.child("mdia", "mdhd").edit(&media, func() {
-			if t.Group == Subtitles && timescale > 0 { // FFmpeg ends the last cue here, and counts the wait for the first
-				raise(&media.DurationV0, &media.DurationV1, head.GetDuration()*uint64(media.Timescale)/uint64(timescale))
-			}
 			if o.date(&media.CreationTimeV0, &media.CreationTimeV1); len(t.Language) == len(media.Language) {
 				for i := range media.Language {
 					media.Language[i] = t.Language[i] & 0x1f

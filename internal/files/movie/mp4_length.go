@@ -53,17 +53,24 @@ func lengthen(moov box, length time.Duration) error {
 	if !moov.child("mvhd").read(&header) || !list.read(&edits) || len(edits.Entries) == 0 {
 		return nil
 	}
-	var total uint64
 	return errors.Join(
 		list.edit(&edits, func() {
 			last := &edits.Entries[len(edits.Entries)-1]
 			raise(&last.SegmentDurationV0, &last.SegmentDurationV1, uint64(length.Seconds()*float64(header.Timescale)))
-			for i := range edits.Entries {
-				total += edits.GetSegmentDuration(i)
-			}
 		}),
-		trak.child("tkhd").edit(&head, func() { raise(&head.DurationV0, &head.DurationV1, total) }),
-		moov.child("mvhd").edit(&header, func() { raise(&header.DurationV0, &header.DurationV1, total) }))
+		trak.child("tkhd").edit(&head, func() { raise(&head.DurationV0, &head.DurationV1, editedLength(trak)) }),
+		moov.child("mvhd").edit(&header, func() { raise(&header.DurationV0, &header.DurationV1, editedLength(trak)) }))
+}
+
+// editedLength returns when a track ends, in the movie's units, or 0 if it has no edits.
+func editedLength(trak box) (total uint64) {
+	var edits mp4.Elst
+	if trak.child("edts", "elst").read(&edits) {
+		for i := range edits.Entries {
+			total += edits.GetSegmentDuration(i)
+		}
+	}
+	return total
 }
 
 // raise lengthens a duration in either version of a box.

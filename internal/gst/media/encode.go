@@ -115,6 +115,9 @@ func (e *encoder) conform(info VideoInfo, codec videoCodec, format string) ([]El
 	e.sayLosses(info, codec, samplesNamed(format), colors)
 	// After videoconvert, videoscale would take on a change of the colorimetry and not make it.
 	elements := []Element{element("videoscale"), element("videoconvert")}
+	if info.rgb { // or a conversion further up would give RGB the range of the output
+		elements = slices.Insert(elements, 0, capsFilter("video/x-raw,colorimetry=(string)%s", info.colors))
+	}
 	if colors.levels != info.colors.levels && colors.matrix == info.colors.matrix {
 		// videoconvert changes the range only with the matrix.
 		elements = append(elements, capsFilter("video/x-raw,format=ARGB64"), element("videoconvert"))

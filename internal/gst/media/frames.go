@@ -38,7 +38,7 @@ func (b Branch) filters(info VideoInfo) ([]Element, VideoInfo) {
 		if info.depth > 8 {
 			format = picture.ARGB64
 		}
-		convert = append(convert, capsFilter("video/x-raw,format=%s", format))
+		convert = append(convert, capsFilter("video/x-raw,format=%s,colorimetry=sRGB", format))
 		info.samples, info.colors = samples{depth: 8, chroma: "420"}, guessedColors(info.Height)
 	}
 	return append(convert, b.Elements...), info

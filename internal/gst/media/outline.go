@@ -64,7 +64,7 @@ func (e *encoder) amend() error {
 	if family == movie.Other && len(o.Chapters) > 0 || family == movie.MP4 && len(o.Chapters) > movie.MaxMP4Chapters {
 		e.say("%s: this format cannot hold the %d chapters; .mkv can", e.output, len(o.Chapters))
 	}
-	if family == movie.Other && e.out.file != nil && !o.Created.IsZero() {
+	if family == movie.Other && e.muxer != nil && !o.Created.IsZero() {
 		e.say("%s: this format cannot hold the date of the recording; .mp4 and .mkv can", e.output)
 	}
 	for _, source := range e.sources {

@@ -18,6 +18,22 @@ static GstPadProbeReturn unescape(GstPad *pad, GstPadProbeInfo *info, gpointer u
 }
 
 static void add_unescape(void *pad) { gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, unescape, NULL, NULL); }
+
+static GstPadProbeReturn end_last_cue(GstPad *pad, GstPadProbeInfo *info, gpointer data) {
+	GstClockTime *end = data;
+	if (info->type & GST_PAD_PROBE_TYPE_BUFFER) {
+		*end = GST_BUFFER_DURATION_IS_VALID(info->data) ? GST_BUFFER_PTS(info->data) + GST_BUFFER_DURATION(info->data) : 0;
+	} else if (GST_EVENT_TYPE(info->data) == GST_EVENT_EOS && *end) {
+		GstBuffer *blank = gst_buffer_new_memdup("", 1);
+		GST_BUFFER_PTS(blank) = *end, GST_BUFFER_DURATION(blank) = GST_MSECOND;
+		gst_pad_chain(pad, blank);
+	}
+	return GST_PAD_PROBE_OK;
+}
+
+static void add_end_last_cue(void *pad) {
+	gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER | GST_PAD_PROBE_TYPE_EVENT_DOWNSTREAM, end_last_cue, g_new0(GstClockTime, 1), g_free);
+}
 */
 import "C"
 
@@ -25,21 +41,30 @@ import (
 	"runtime"
 
 	"github.com/go-gst/go-gst/gst"
+
+	"github.com/mgvision/mgvision/internal/files/movie"
 )
 
 const plainText = "text/x-raw"
 
 // addSubtitles adds a track for subtitles with those caps, which the container holds.
 func (e *encoder) addSubtitles(caps *gst.Caps, source int) (chain, error) {
-	if textField(caps, "format") != "pango-markup" {
-		return e.addTrack("subtitle", nil, source)
+	var elements []Element
+	escaped := textField(caps, "format") == "pango-markup"
+	if escaped { // by matroskademux, for display; muxers take only what the text was before
+		elements = []Element{element("capssetter", "caps", plainText+",format=utf8")}
 	}
-	// matroskademux escapes the text for display, and muxers take only what it was before.
-	track, err := e.addTrack("subtitle", []Element{element("capssetter", "caps", plainText+",format=utf8")}, source)
-	if err == nil {
-		pad := track.sink()
+	track, err := e.addTrack("subtitle", elements, source)
+	if err != nil {
+		return nil, err
+	}
+	pad := track.sink()
+	defer runtime.KeepAlive(pad)
+	if escaped {
 		C.add_unescape(pad.Unsafe())
-		runtime.KeepAlive(pad)
 	}
-	return track, err
+	if e.container.family == movie.MP4 { // FFmpeg shows the last cue only if another follows
+		C.add_end_last_cue(pad.Unsafe())
+	}
+	return track, nil
 }

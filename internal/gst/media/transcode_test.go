@@ -33,7 +33,7 @@ func TestEveryContainerKeepsFramesAndSound(t *testing.T) {
 			if len(got.pictures) != 60 || got.info.Format != "I420" || !slices.Equal(got.sounds, sounds) {
 				t.Errorf("%d frames of %s with %v; want 60 of I420 with %v", len(got.pictures), got.info.Format, got.sounds, sounds)
 			}
-			undated, copied := extension == ".avi" || extension == ".ts" || sounds == nil, extension == ".mkv" || extension == ".avi" || sounds == nil
+			undated, copied := extension == ".avi" || extension == ".ts", extension == ".mkv" || extension == ".avi" || sounds == nil
 			if strings.Contains(notices, "date") != undated || strings.Contains(notices, "encoded again") == copied {
 				t.Errorf("notices %q", notices)
 			}

@@ -190,5 +190,8 @@ func (v VideoInfo) colorsAs(to samples) colors {
 	case v.rgb, v.chroma == "mono" && to.chroma != "mono":
 		c.levels, c.matrix = limitedRange, guessedColors(v.Height).matrix
 	}
+	if hd := parseColors("bt709"); c.matrix == hd.matrix { // vp9enc names the matrix only with the rest
+		c.transfer, c.primaries = cmp.Or(c.transfer, hd.transfer), cmp.Or(c.primaries, hd.primaries)
+	}
 	return c
 }
