@@ -25,7 +25,7 @@ func checkDrawing(inputs []string, out string) error {
 		return fmt.Errorf("%s: the input is a picture; end the name in %s", out, picture.Extensions)
 	case out == pipe.Standard:
 		return errors.New("standard output is for the results; name a file for the drawing")
-	case !still && kind != folderInput && !media.CanWrite(out) && !(isAnimated(path) && picture.CanWrite(out)):
+	case !still && kind != folderInput && !media.CanWrite(out) && (!isAnimated(path) || !picture.CanWrite(out)):
 		return fmt.Errorf("%s: the input is a video; end the name in %s", out, media.Extensions)
 	}
 	return nil

@@ -19,7 +19,8 @@ func claim(path string, inputs []string, create func(name string) (*os.File, err
 	stem = strings.ToValidUTF8(stem[:min(len(stem), maxStem)], "")
 	name := func(n int) string { return fmt.Sprintf("%s.%s.mgvision-%d", dir, stem, n) }
 
-	for n := 0; removeAbandoned(name(n), inputs) || n < 8; n++ { // runs that overlapped leave gaps
+	for n, found := 0, true; found || n < 8; n++ { // runs that overlapped leave gaps
+		found = removeAbandoned(name(n), inputs)
 	}
 	for n := 0; ; n++ {
 		file, err := create(name(n))

@@ -42,7 +42,10 @@ type Chapter struct {
 }
 
 // The values of Track.Group.
-const Sounds, Subtitles = 1, 2
+const (
+	Sounds = iota + 1
+	Subtitles
+)
 
 // Track describes one track.
 type Track struct {

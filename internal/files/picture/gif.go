@@ -85,7 +85,9 @@ func gifPixels(r *bufio.Reader) (pixels int) {
 			pixels += int(binary.LittleEndian.Uint16(place[4:]))*int(binary.LittleEndian.Uint16(place[6:])) + overhead
 			skipPalette(place[8])
 		}
-		for take(1); len(take(int(take(1)[0]))) > 0; { // a label or a code size, then blocks
+		take(1) // a label or a code size
+		for size := take(1)[0]; size > 0; size = take(1)[0] {
+			take(int(size))
 		}
 	}
 	return pixels

@@ -74,7 +74,8 @@ uint32_t mg_tiff_array(TIFF *file, const TIFFField *field, void **values) {
   uint32_t tag = TIFFFieldTag(field), count = 0;
   uint16_t short_count = 0;
   if (!TIFFFieldPassCount(field))
-    return TIFFFieldDataType(field) == TIFF_ASCII && TIFFGetField(file, tag, values) ? strlen(*values) + 1 : 0;
+    return TIFFFieldDataType(field) == TIFF_ASCII && TIFFGetField(file, tag, values) ? strlen(*values) + 1
+                                                                                     : 0;
   if (TIFFFieldReadCount(field) == TIFF_VARIABLE2)
     return TIFFGetField(file, tag, &count, values) ? count : 0;
   return TIFFGetField(file, tag, &short_count, values) ? short_count : 0;

@@ -72,10 +72,10 @@ func (e *encoder) amend() error {
 			e.say("%s: the tracks' names and forced flags are not kept; .mkv keeps them", e.output)
 		}
 	}
-	switch {
-	case family == movie.MP4:
+	switch family {
+	case movie.MP4:
 		return atomicfile.Explain(e.output, o.AmendMP4(e.out.file.File, e.sources, e.shown.end-e.shown.start))
-	case family == movie.Matroska:
+	case movie.Matroska:
 		return atomicfile.Explain(e.output, o.AmendMatroska(e.out.file.File, e.sources))
 	}
 	return nil

@@ -89,7 +89,7 @@ func (r *reader) read() error {
 				return failure
 			}
 			if failure != nil || box.ExtendToEOF || box.Size < box.HeaderSize || box.Size > uint64(rest.Size()-end) {
-				return nil
+				return nil //nolint:nilerr // the file is sound up to here
 			}
 			end, _ = box.SeekToEnd(rest) // it lies within the section
 		}
