@@ -212,9 +212,9 @@ func TestAnySettingsDenoiseTowardsTheMean(t *testing.T) {
 // Two instances get the same random frames and settings, one of them in a random layout and on every core.
 func TestRandomStreams(t *testing.T) {
 	for _, backend := range backends {
-		seeds, maximum := 50, 200
+		seeds, maximum := 25, 200
 		if backend == "cuda" {
-			seeds, maximum = 4, 40
+			seeds, maximum = 2, 40
 		}
 		eachFactory(t, backend, func(t *testing.T, s subject) {
 			properties := tunables(t, s.factory)

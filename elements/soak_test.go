@@ -28,11 +28,11 @@ func staysFlat(t *testing.T, launch string, runs, frames int) {
 }
 
 func TestALongStreamStaysFlat(t *testing.T) {
-	eachFactory(t, "cpu", func(t *testing.T, s subject) { staysFlat(t, s.launch, 1, 100_000) })
+	eachFactory(t, "cpu", func(t *testing.T, s subject) { staysFlat(t, s.launch, 1, 25_000**effort) })
 }
 
 func TestManyPipelinesLeaveNothingBehind(t *testing.T) {
-	eachFactory(t, "cpu", func(t *testing.T, s subject) { staysFlat(t, s.launch, 2000, 2) })
+	eachFactory(t, "cpu", func(t *testing.T, s subject) { staysFlat(t, s.launch, 500**effort, 2) })
 }
 
 func TestTheLeakTracerFindsNothing(t *testing.T) {

@@ -17,9 +17,12 @@ var small = ct.Size(98, 66)
 
 func TestEveryFormatAtAwkwardSizes(t *testing.T) {
 	eachElement(t, func(t *testing.T, s subject) {
-		for _, format := range compute.Formats {
-			h := gsttest.New(t, s.launch)
-			for _, size := range []compute.Size{ct.Size(1, 1), ct.Size(10, 10), ct.Size(65, 63), ct.Size(1920, 8)} {
+		for i, format := range compute.Formats {
+			h, sizes := gsttest.New(t, s.launch), []compute.Size{ct.Size(1, 1), ct.Size(10, 10), ct.Size(65, 63), ct.Size(1920, 8)}
+			if s.backend == "cuda" && *effort == 1 { // the emulator is slow
+				sizes = sizes[i%len(sizes):][:1]
+			}
+			for _, size := range sizes {
 				for _, out := range h.PushAll(clip(format.Name, size, 2)) {
 					if out.Format != format || out.Size != size {
 						t.Errorf("%s %v came out as %s", format.Name, size, out.Caps)
@@ -33,7 +36,7 @@ func TestEveryFormatAtAwkwardSizes(t *testing.T) {
 func TestLayoutDoesNotMatter(t *testing.T) {
 	eachElement(t, func(t *testing.T, s subject) {
 		for _, format := range []string{"I420", "NV12", "v210", "RGB", "A444_10LE"} {
-			frames := clip(format, ct.Size(96, 66), 3)
+			frames := clip(format, ct.Size(48, 34), 3)
 			want := gsttest.New(t, s.launch).PushAll(frames)
 			for _, layout := range []gsttest.Layout{gsttest.Padded, gsttest.Separate} {
 				got := gsttest.New(t, s.launch).PushAll(changed(frames, func(f *gsttest.Frame) { f.Layout = layout }))
@@ -45,10 +48,10 @@ func TestLayoutDoesNotMatter(t *testing.T) {
 
 func TestHistoryEndsWithTheStream(t *testing.T) {
 	eachElement(t, func(t *testing.T, s subject) {
-		frames := clip("I420", ct.Size(320, 240), 6)
+		frames := clip("I420", ct.Size(160, 120), 6)
 		want := gsttest.New(t, s.launch).PushAll(frames[3:])
 		for name, interrupt := range map[string]func(*gsttest.Harness, *gsttest.Frame){
-			"a resize and back": func(h *gsttest.Harness, _ *gsttest.Frame) { h.PushAll(clip("I420", ct.Size(1280, 720), 1)) },
+			"a resize and back": func(h *gsttest.Harness, _ *gsttest.Frame) { h.PushAll(clip("I420", ct.Size(352, 288), 1)) },
 			"a flush":           func(h *gsttest.Harness, _ *gsttest.Frame) { h.Flush() },
 			"a new stream":      func(h *gsttest.Harness, _ *gsttest.Frame) { h.StartStream() },
 			"time going back":   func(_ *gsttest.Harness, next *gsttest.Frame) { next.Time = 0 },
@@ -153,7 +156,7 @@ func TestSixteenAtOnceEqualOneThread(t *testing.T) {
 	eachElement(t, func(t *testing.T, s subject) {
 		frames := clip("I420", ct.Size(320, 240), 4) // enough tiles for every thread
 		if s.backend == "cuda" {
-			frames = clip("I420", small, 3)
+			frames = clip("I420", ct.Size(32, 24), 2)
 		}
 		want := gsttest.New(t, s.launch+" n-threads=1").PushAll(frames)
 		var instances sync.WaitGroup

@@ -32,6 +32,9 @@ func openBrowser(t *testing.T, url string, width int64) browser {
 	b.do(chromedp.EmulateViewport(width, 900), chromedp.Navigate(url))
 	b.holds(`window.faults = [], ["error", "unhandledrejection", "securitypolicyviolation"].map((kind) => addEventListener(kind, (e) => faults.push(kind + e.message + e.reason)))`)
 	t.Cleanup(func() {
+		if text, err := chromedp.Run(ctx, chromedp.Evaluate[string](`document.body.innerText`)); t.Failed() && err == nil {
+			t.Logf("the page shows %q", text)
+		}
 		if faults, err := chromedp.Run(ctx, chromedp.Evaluate[string](`faults.join()`)); err != nil || faults != "" {
 			t.Errorf("the page had the faults %s, %v", faults, err)
 		}

@@ -17,7 +17,7 @@ import (
 var cudaSince = map[string]int{
 	"I420": 22, "YV12": 22, "NV12": 22, "NV21": 22, "Y42B": 22, "Y444": 22, "P010_10LE": 22, "I420_10LE": 22,
 	"I422_10LE": 22, "RGB": 22, "BGR": 22, "RGBA": 22, "BGRA": 22, "RGBx": 22, "BGRx": 22,
-	"YUY2": 22, "UYVY": 22, "Y444_10LE": 24, "I420_12LE": 24,
+	"YUY2": 22, "UYVY": 22, "I422_12LE": 22, "P016_LE": 22, "Y444_16LE": 22, "Y444_10LE": 24, "I420_12LE": 24, "Y444_12LE": 24,
 }
 
 // LoadCUDA loads GStreamer's CUDA library, once, or says why no frame can come in CUDA memory.

@@ -47,6 +47,7 @@ export function cameraView(name, signal) {
     queue = queue.then(async () => {
       try {
         if (method === "PUT" && edit !== edits) return;
+        if (method === "POST" && !failure.hidden) return failure.scrollIntoView({ block: "center" });
         const answer = await (await request(cameraRoute(name, route), method, method === "PUT" ? editor.tuning : undefined)).text();
         const elsewhere = method === "GET" && answer !== known && edit === edits;
         if (elsewhere && editor.dragging) return;
@@ -81,10 +82,7 @@ export function cameraView(name, signal) {
   function apply() {
     send("PUT", "tuning", "Applied. Save it to keep it after a restart.");
   }
-  save.onclick = () => {
-    if (failure.hidden) send("POST", "tuning/save", "Saved.");
-    else failure.scrollIntoView({ block: "center" });
-  };
+  save.onclick = () => send("POST", "tuning/save", "Saved.");
   revert.onclick = () => send("DELETE", "tuning", "Back at what is saved.");
   addEventListener(
     "keydown",
