@@ -97,6 +97,14 @@ func (d *device) EstimateNoise(job compute.NoiseEstimation) {
 	d.estimateNoise(job)
 }
 
+// EstimateSlope implements compute.Device.
+func (d *device) EstimateSlope(job compute.SlopeEstimation) {
+	if d.tracer != nil {
+		defer d.trace("EstimateSlope", job)()
+	}
+	collect(d, kernelFlowProgram, C.STEP_ESTIMATE_SLOPE, job, oneBlock)
+}
+
 // FilterDCT implements compute.Device.
 func (d *device) FilterDCT(job compute.DCTFilter) {
 	if d.tracer != nil {

@@ -6,6 +6,7 @@
 #include "formula/fas.h"
 #include "formula/light.h"
 #include "formula/search.h"
+#include "formula/slope.h"
 
 // The last two windows hold the pictures' mean and difference, and then the conductances.
 template <int ROWS> struct RefinementWindows {
@@ -44,7 +45,7 @@ template <int ROWS> FORMULA void refine_tile(const Refinement &job, Tile tile, R
     UNROLL for (int k = 0; k < OWN - 1; k++) blocks[k] = blocks[k + 1];
     int px = view.own_left() + x, py = view.own_top() + y;
     float trust = lands_inside(&pair.from, px + u.at(x, y), py + v.at(x, y)) *
-                  visibility(neighbors(u, x, y), neighbors(v, x, y));
+                  visibility(scale, neighbors(u, x, y), neighbors(v, x, y));
     float twist =
               mean.at(x + 1, y + 1) + mean.at(x - 1, y - 1) - mean.at(x + 1, y - 1) - mean.at(x - 1, y + 1),
           confidence;
@@ -70,8 +71,9 @@ template <int ROWS> FORMULA void refine_tile(const Refinement &job, Tile tile, R
                          : 0;
   });
   __syncthreads();
-  view.each_own(
-      [&](int x, int y, int k) { blocks[k] = invert_block(blocks[k], system_sides(east, south, x, y)); });
+  view.each_own([&](int x, int y, int k) {
+    blocks[k] = invert_block(scale, blocks[k], system_sides(east, south, x, y));
+  });
 
   float omega = job.omega;
   for (int stage = 0, stages = 2 * job.sweeps; stage < stages; stage++) {
@@ -144,6 +146,12 @@ FORMULA void jacobi_flow_step(const FlowStep &job, Tile tile, FlowWindows &) {
 FORMULA void estimate_light_step(const LightEstimation &job, Tile, FlowWindows &) {
   if (warp_index() == 0)
     estimate_light(&job);
+}
+
+// @step EstimateSlope: oneBlock
+FORMULA void estimate_slope_step(const SlopeEstimation &job, Tile, FlowWindows &) {
+  if (warp_index() == 0)
+    estimate_slope(&job);
 }
 
 // @op Wheel: plain(job.In.U)

@@ -35,6 +35,8 @@ KERNEL(flow_program, Program, THREADS) {
       return jacobi_flow_step(*(const FlowStep *)step, tile, windows);
     case STEP_ESTIMATE_LIGHT:
       return estimate_light_step(*(const LightEstimation *)step, tile, windows);
+    case STEP_ESTIMATE_SLOPE:
+      return estimate_slope_step(*(const SlopeEstimation *)step, tile, windows);
     case STEP_MIX:
       return mix_step(*(const Mix *)step, tile, windows);
     case STEP_HALVE:

@@ -7,6 +7,7 @@ type Pair struct {
 	From, To Plane
 	Flow     Vectors
 	Light    Addr    // a Light, which EstimateLight writes and the others read
+	Slope    Addr    // a Slope, likewise of EstimateSlope
 	Noise    Addr    // a Noise
 	Share    float32 // its Sigma times this is the standard deviation σ in these planes
 }
@@ -21,6 +22,12 @@ type Light struct {
 	Continuity   float32 // 0 at a cut, else 1
 }
 
+// Slope is the change of u and v from one sample to the next that most of a field shares, as in a zoom, a turn or a drive.
+// It is the same on every level of a pyramid, and the smoothness term lets it pass.
+//
+//compute:mirror
+type Slope struct{ Ux, Uy, Vx, Vy float32 }
+
 // ContinuityOffset locates Continuity in a Light, for use as a job's Factor.
 const ContinuityOffset = 16
 
@@ -28,6 +35,8 @@ const ContinuityOffset = 16
 type FlowOps interface {
 	// EstimateLight fits the Light at every Spacing-th sample; see formula/light.h.
 	EstimateLight(LightEstimation)
+	// EstimateSlope takes the Slope one step nearer to the flow's, at every Spacing-th sample; see formula/slope.h.
+	EstimateSlope(SlopeEstimation)
 	// Refine warps To, linearizes the energy there, and runs over-relaxed red-black sweeps that
 	// solve for both components of a vector at once; see formula/flow.h.
 	Refine(Refinement)
@@ -48,6 +57,12 @@ type LightEstimation struct {
 	// Continuity is 0 if the Mismatch is above CutAt, and if more than the share MinChange of the picture differs even without the flow.
 	// Three quarters of CutAt suffice if nine tenths differ, as from a plain scene to color bars.
 	CutAt, MinChange float32
+}
+
+// SlopeEstimation is the job of FlowOps.EstimateSlope.
+type SlopeEstimation struct {
+	Pair
+	Spacing int
 }
 
 // MaxFlowSweeps is the most sweeps of one Refinement.

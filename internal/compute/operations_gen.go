@@ -11,6 +11,7 @@ var Operations = []string{
 	"Edges",
 	"EstimateLight",
 	"EstimateNoise",
+	"EstimateSlope",
 	"FilterDCT",
 	"FreezeTV",
 	"Halve",

@@ -21,6 +21,7 @@ typedef struct {
   Kernel *wheel_tile;
   Kernel *map_noise_tile;
   Kernel *estimate_light_tile;
+  Kernel *estimate_slope_tile;
   Kernel *search_tile;
   Kernel *arrows_tile;
   Kernel *paint_tile;

@@ -135,7 +135,7 @@ FORMULA void flow_equations(FlowWindow *w, const Plane *plane, int y, int with_c
     for (int i = 0, pairs = w->pairs; i < pairs; i += LANES) {
       real u = split_at(&row->u, p, i, 0), v = split_at(&row->v, p, i, 0), confidence;
       real trust = lands_inside(&bounds, split_at(&w->column, p, i, 0) + u, (float)y + v) *
-                   visibility(split_sides(&above->u, &row->u, &below->u, p, i),
+                   visibility(scale, split_sides(&above->u, &row->u, &below->u, p, i),
                               split_sides(&above->v, &row->v, &below->v, p, i));
       real twist = split_at(&south->mean, p, i, 1) + split_at(&north->mean, p, i, -1) -
                    split_at(&north->mean, p, i, 1) - split_at(&south->mean, p, i, -1);
@@ -144,7 +144,7 @@ FORMULA void flow_equations(FlowWindow *w, const Plane *plane, int y, int with_c
                  twist, split_at(&here->difference, p, i, 0),
                  split_sides(&north->difference, &here->difference, &south->difference, p, i));
       FlowBlock block =
-          invert_block(data_block(scale, d, u, v, trust, split_at(&w->inner, p, i, 0), &confidence),
+          invert_block(scale, data_block(scale, d, u, v, trust, split_at(&w->inner, p, i, 0), &confidence),
                        flow_sides(above, row, p, i));
       store(row->uu.half[p].at + i, block.uu);
       store(row->uv.half[p].at + i, block.uv);

@@ -5,6 +5,7 @@
 #include "formula/fas.h"
 #include "formula/light.h"
 #include "formula/search.h"
+#include "formula/slope.h"
 #include "formula/temporal.h"
 
 // The job is copied, since the compiler must assume that any store changes the original.
@@ -35,6 +36,12 @@ POINT_KERNEL(map_noise, NoiseMap)
 static void estimate_light_tile(const void *job, Tile tile) {
   (void)tile;
   estimate_light(job);
+}
+
+// @op EstimateSlope: once
+static void estimate_slope_tile(const void *job, Tile tile) {
+  (void)tile;
+  estimate_slope(job);
 }
 
 // Tiles count cells.

@@ -35,6 +35,7 @@ const Kernels KERNELS = {
     .wheel_tile = wheel_tile,
     .map_noise_tile = map_noise_tile,
     .estimate_light_tile = estimate_light_tile,
+    .estimate_slope_tile = estimate_slope_tile,
     .search_tile = search_tile,
     .arrows_tile = arrows_tile,
     .paint_tile = paint_tile,

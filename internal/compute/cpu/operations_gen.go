@@ -60,6 +60,14 @@ func (d *Device) EstimateNoise(job compute.NoiseEstimation) {
 	d.estimateNoise(job)
 }
 
+// EstimateSlope implements compute.Device.
+func (d *Device) EstimateSlope(job compute.SlopeEstimation) {
+	if d.tracer != nil {
+		defer d.trace("EstimateSlope", job)()
+	}
+	run(d, d.kernels.estimate_slope_tile, job, once)
+}
+
 // FilterDCT implements compute.Device.
 func (d *Device) FilterDCT(job compute.DCTFilter) {
 	if d.tracer != nil {

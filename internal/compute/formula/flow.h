@@ -1,7 +1,7 @@
 // The variational flow of the presets for real video, whose constants were tuned with the weights in
 // vision/flow/settings.go. It minimizes, over w = (u, v),
 //
-//   Σ ψ(gray residual²) + α·ψ(gradient residual²) + β·edge·√(|∇w|² + ε²).
+//   Σ ψ(gray residual²) + α·ψ(gradient residual²) + β·edge·√(|∇w − slope|² + ε²).
 //
 // Each residual is divided by the length of its own gradient, so that it counts in samples of motion
 // and strong edges do not rule. ψ grows like a root for small residuals and like a logarithm for large
@@ -11,6 +11,8 @@
 #include "interpolate.h"
 
 FORMULA Light pair_light(const Pair *pair) { return *(const Light *)memory_at(pair->light); }
+
+FORMULA Slope pair_slope(const Pair *pair) { return *(const Slope *)memory_at(pair->slope); }
 
 FORMULA float pair_variance(const Pair *pair) {
   float sigma = pair->share * ((const Noise *)memory_at(pair->noise))->sigma;
@@ -22,13 +24,15 @@ typedef struct {
   float gradient_weight, smoothness;
   float floor; // added to each squared gradient that divides, so that noise is not followed
   float edge;  // a step in From whose square is this halves the smoothness across it
+  Slope slope;
 } FlowScale;
 
 FORMULA FlowScale flow_scale(const Refinement *job) {
   float unit = pair_light(&job->pair).unit, variance = pair_variance(&job->pair);
   float noisy = variance / (variance + 4 * unit * unit); // from 0 to 1; noise calls for a smoother field
   FlowScale scale = {job->gradient_weight, job->smoothness * (1 + 1.4f * noisy),
-                     0.16f * unit * unit + 3.2f * variance, 55 * unit * unit + 8 * variance};
+                     0.16f * unit * unit + 3.2f * variance, 55 * unit * unit + 8 * variance,
+                     pair_slope(&job->pair)};
   return scale;
 }
 
@@ -56,8 +60,9 @@ FORMULA real lands_inside(const Plane *plane, real x, real y) {
 FORMULA float interior(int at, int length) { return at > 0 && at < length - 1; }
 
 FORMULA real stiffness(FlowScale scale, real u, real v, Sides us, Sides vs) {
-  return scale.smoothness * rsqrt_fast(0.0005f + square(us.east - u) + square(vs.east - v) +
-                                       square(us.south - u) + square(vs.south - v));
+  Slope s = scale.slope;
+  return scale.smoothness * rsqrt_fast(0.0005f + square(us.east - u - s.ux) + square(vs.east - v - s.vx) +
+                                       square(us.south - u - s.uy) + square(vs.south - v - s.vy));
 }
 
 // Falls from 1 to 0.1 with the step in From between two samples: motion changes where the picture does.
@@ -66,8 +71,9 @@ FORMULA real edge_share(FlowScale scale, real step) {
 }
 
 // Falls from 1 where the flow converges, since that content is being covered.
-FORMULA real visibility(Sides us, Sides vs) {
-  return rcp_fast(1 + 3.75f * square(min_real(us.east - us.west + vs.south - vs.north, splat(0))));
+FORMULA real visibility(FlowScale scale, Sides us, Sides vs) {
+  real spreading = us.east - us.west + vs.south - vs.north - 2 * (scale.slope.ux + scale.slope.vy);
+  return rcp_fast(1 + 3.75f * square(min_real(spreading, splat(0))));
 }
 
 FORMULA real robust_weight(real squared) {
@@ -102,10 +108,13 @@ FORMULA FlowBlock data_block(FlowScale scale, Derivatives d, real u, real v, rea
 }
 
 // Adds the smoothness and inverts the matrix, so that w = matrix·(rhs + Σ conductance·neighbor).
-FORMULA FlowBlock invert_block(FlowBlock data, Sides c) {
+FORMULA FlowBlock invert_block(FlowScale scale, FlowBlock data, Sides c) {
   real total = (c.west + c.east) + (c.north + c.south), uu = data.uu + total, vv = data.vv + total;
   real inverse = 1 / (uu * vv - data.uv * data.uv); // a rough reciprocal would bias long vectors
-  FlowBlock block = {vv * inverse, -data.uv * inverse, uu * inverse, data.rhs_u, data.rhs_v};
+  real across = c.west - c.east, down = c.north - c.south;
+  Slope s = scale.slope;
+  FlowBlock block = {vv * inverse, -data.uv * inverse, uu * inverse, data.rhs_u + s.ux * across + s.uy * down,
+                     data.rhs_v + s.vx * across + s.vy * down};
   return block;
 }
 

@@ -40,6 +40,14 @@ typedef struct {
 static_assert(sizeof(Light) == 20 && 20 <= MAX_JOB_BYTES, "Light is as in Go, and fits");
 
 typedef struct {
+  float ux;
+  float uy;
+  float vx;
+  float vy;
+} Slope;
+static_assert(sizeof(Slope) == 16 && 16 <= MAX_JOB_BYTES, "Slope is as in Go, and fits");
+
+typedef struct {
   float x0;
   float y0;
   float x1;
@@ -153,10 +161,11 @@ typedef struct {
   Plane to;
   Vectors flow;
   uintptr_t light;
+  uintptr_t slope;
   uintptr_t noise;
   float share;
 } Pair;
-static_assert(sizeof(Pair) == 280 && 280 <= MAX_JOB_BYTES, "Pair is as in Go, and fits");
+static_assert(sizeof(Pair) == 288 && 288 <= MAX_JOB_BYTES, "Pair is as in Go, and fits");
 
 typedef struct {
   Pair pair;
@@ -166,7 +175,7 @@ typedef struct {
   float cut_at;
   float min_change;
 } LightEstimation;
-static_assert(sizeof(LightEstimation) == 304 && 304 <= MAX_JOB_BYTES, "LightEstimation is as in Go, and fits");
+static_assert(sizeof(LightEstimation) == 312 && 312 <= MAX_JOB_BYTES, "LightEstimation is as in Go, and fits");
 
 typedef struct {
   Plane in;
@@ -175,6 +184,12 @@ typedef struct {
   uintptr_t out;
 } NoiseEstimation;
 static_assert(sizeof(NoiseEstimation) == 88 && 88 <= MAX_JOB_BYTES, "NoiseEstimation is as in Go, and fits");
+
+typedef struct {
+  Pair pair;
+  long spacing;
+} SlopeEstimation;
+static_assert(sizeof(SlopeEstimation) == 296 && 296 <= MAX_JOB_BYTES, "SlopeEstimation is as in Go, and fits");
 
 typedef struct {
   Plane out;
@@ -283,7 +298,7 @@ typedef struct {
   Pair pair;
   Plane tensors;
 } Linearization;
-static_assert(sizeof(Linearization) == 344 && 344 <= MAX_JOB_BYTES, "Linearization is as in Go, and fits");
+static_assert(sizeof(Linearization) == 352 && 352 <= MAX_JOB_BYTES, "Linearization is as in Go, and fits");
 
 typedef struct {
   Plane out;
@@ -313,7 +328,7 @@ typedef struct {
   float smoothness;
   float omega;
 } Refinement;
-static_assert(sizeof(Refinement) == 496 && 496 <= MAX_JOB_BYTES, "Refinement is as in Go, and fits");
+static_assert(sizeof(Refinement) == 504 && 504 <= MAX_JOB_BYTES, "Refinement is as in Go, and fits");
 
 typedef struct {
   System system;
@@ -363,7 +378,7 @@ typedef struct {
   long prior_scale;
   long radius;
 } Searching;
-static_assert(sizeof(Searching) == 552 && 552 <= MAX_JOB_BYTES, "Searching is as in Go, and fits");
+static_assert(sizeof(Searching) == 560 && 560 <= MAX_JOB_BYTES, "Searching is as in Go, and fits");
 
 typedef struct {
   Plane out;

@@ -13,13 +13,16 @@ type pair struct {
 	flow               field
 	gain, offset, unit float64
 	variance           float64
+	slope              [2][2]float64 // of u and of v, across and down
 }
 
 func (d *Device) readPair(p compute.Pair) pair {
 	light, noise := fetch[compute.Light](d, p.Light), fetch[compute.Noise](d, p.Noise)
+	s := fetch[compute.Slope](d, p.Slope)
 	return pair{
 		d.read(p.From), d.read(p.To), d.readField(p.Flow),
 		float64(light.Gain), float64(light.Offset), float64(light.Unit), square(float64(p.Share * noise.Sigma)),
+		[2][2]float64{{float64(s.Ux), float64(s.Uy)}, {float64(s.Vx), float64(s.Vy)}},
 	}
 }
 
@@ -85,7 +88,7 @@ func (p pair) dataTerms(gradientWeight float64) ([]tensor, grid.Grid) {
 	var tensors []tensor
 	confidence := grid.Tabulate(p.from.Size, func(x, y int) float64 {
 		u, v := p.flow[0], p.flow[1]
-		divergence := (u.Nearest(x+1, y) - u.Nearest(x-1, y) + v.Nearest(x, y+1) - v.Nearest(x, y-1)) / 2
+		divergence := (u.Nearest(x+1, y)-u.Nearest(x-1, y)+v.Nearest(x, y+1)-v.Nearest(x, y-1))/2 - p.slope[0][0] - p.slope[1][1]
 		trust := p.flow.inside(x, y) / (1 + 15*square(min(divergence, 0)))
 		c := constraints(x, y)
 		var norm, errors [3]float64
@@ -110,12 +113,36 @@ func (p pair) conductance(x, y, nx, ny int) float64 {
 		return 0
 	}
 	left, top, variation := min(x, nx), min(y, ny), 0.0005
-	for _, w := range p.flow {
-		variation += square(w.Nearest(left+1, top)-w.At(left, top)) + square(w.Nearest(left, top+1)-w.At(left, top))
+	for k, w := range p.flow {
+		variation += square(w.Nearest(left+1, top)-w.At(left, top)-p.slope[k][0]) + square(w.Nearest(left, top+1)-w.At(left, top)-p.slope[k][1])
 	}
 	step := square(p.from.At(nx, ny)-p.from.At(x, y)) / (55*square(p.unit) + 8*p.variance)
 	noisy := p.variance / (p.variance + square(2*p.unit))
 	return (1 + 1.4*noisy) * (0.1 + 0.9/(1+step)) / math.Sqrt(variation)
+}
+
+// EstimateSlope implements compute.FlowOps.
+func (d *Device) EstimateSlope(job compute.SlopeEstimation) {
+	p, total := d.readPair(job.Pair), 0.5
+	var sums [2][2]float64
+	for y := 1; y < p.from.Height-1; y += job.Spacing {
+		for x := 1; x < p.from.Width-1; x += job.Spacing {
+			var here [2][2]float64
+			distance := 0.0
+			for k, w := range p.flow {
+				here[k] = [2]float64{(w.At(x+1, y) - w.At(x-1, y)) / 2, (w.At(x, y+1) - w.At(x, y-1)) / 2}
+				distance += square(here[k][0]-p.slope[k][0]) + square(here[k][1]-p.slope[k][1])
+			}
+			weight := p.flow.inside(x, y) / square(1+distance/0.01)
+			for k := range 4 {
+				sums[k/2][k%2] += weight * here[k/2][k%2]
+			}
+			total += weight + 0.001
+		}
+	}
+	d.Upload(job.Slope, compute.AsBytes([]compute.Slope{{
+		Ux: float32(sums[0][0] / total), Uy: float32(sums[0][1] / total), Vx: float32(sums[1][0] / total), Vy: float32(sums[1][1] / total),
+	}}))
 }
 
 // Refine implements compute.FlowOps.
@@ -133,7 +160,7 @@ func (d *Device) Refine(job compute.Refinement) {
 				c := float64(job.Smoothness) * p.conductance(x, y, x+n[0], y+n[1])
 				total += c
 				for k := range r {
-					r[k] += c * (w[k].At(x+n[0], y+n[1]) - w[k].At(x, y))
+					r[k] += c * (w[k].At(x+n[0], y+n[1]) - w[k].At(x, y) - p.slope[k][0]*float64(n[0]) - p.slope[k][1]*float64(n[1]))
 				}
 			}
 			for k, step := range t.solve(total, r) {

@@ -63,6 +63,7 @@ func (b *bench) pair(size compute.Size) compute.Pair {
 	return compute.Pair{
 		From: picture(0, 1), To: picture(1, 0.8), Flow: compute.Vectors{U: component(2.2), V: component(-1.5)},
 		Light: put(b, compute.Light{Gain: 1.24, Offset: 1, Unit: 0.9}), Noise: put(b, compute.Noise{Sigma: 2}), Share: 0.5,
+		Slope: put(b, compute.Slope{Ux: 0.03, Uy: -0.02, Vx: 0.01, Vy: 0.05}),
 	}
 }
 
@@ -120,6 +121,8 @@ func light(b *bench, size compute.Size) {
 		job.Spacing, job.Deadband, job.CutAt, job.MinChange = 2+i, limits[0], limits[1], limits[2]
 		b.EstimateLight(job)
 		b.expectFloats("light", job.Light, 5, tolerance{absolute: 0.02, relative: 2e-3})
+		b.EstimateSlope(compute.SlopeEstimation{Pair: job.Pair, Spacing: 1 + i})
+		b.expectFloats("slope", job.Slope, 4, tolerance{absolute: 1e-4})
 	}
 }
 

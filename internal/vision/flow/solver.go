@@ -15,7 +15,7 @@ type Solver struct {
 	size   compute.Size
 
 	levels        []solverLevel
-	light         compute.Addr
+	light, slope  compute.Addr
 	fas           fas
 	last          Field   // for a warm start
 	usualMismatch float32 // of the last few pairs, where their user keeps it
@@ -44,7 +44,8 @@ type Field struct {
 func NewSolver(device compute.Device, arena *compute.Arena, size compute.Size) *Solver {
 	return &Solver{
 		device: device, arena: arena, size: size, levels: make([]solverLevel, depth(size)),
-		light: arena.Bytes(len(compute.AsBytes(make([]compute.Light, 1)))), fas: fas{device: device, arena: arena},
+		light: arena.Bytes(len(compute.AsBytes(make([]compute.Light, 1)))), slope: arena.Bytes(len(compute.AsBytes(make([]compute.Slope, 1)))),
+		fas: fas{device: device, arena: arena},
 	}
 }
 
@@ -63,6 +64,7 @@ func (s *Solver) Solve(from, to *Pyramid, noise compute.Addr, plan Plan) (Field,
 
 	start := s.levels[coarsest].flow
 	s.device.Mix(compute.Mix{Out: [3]compute.Plane{start.U, start.V}}) // zero
+	s.estimateSlope(coarsest)                                          // and so is this
 	s.estimateLight(coarsest, firstDeadband)
 	lightKnown := false
 	for level := coarsest; level >= plan.Finest; level-- {
@@ -106,7 +108,7 @@ func (s *Solver) reserve() error {
 func (s *Solver) pair(level int) compute.Pair {
 	return compute.Pair{
 		From: s.from.levels[level], To: s.to.levels[level], Flow: s.levels[level].flow,
-		Light: s.light, Noise: s.noise, Share: s.to.step * noiseShare(level),
+		Light: s.light, Slope: s.slope, Noise: s.noise, Share: s.to.step * noiseShare(level),
 	}
 }
 
@@ -134,9 +136,21 @@ const (
 
 func (s *Solver) estimateLight(level int, deadband float32) {
 	s.device.EstimateLight(compute.LightEstimation{
-		Pair: s.pair(level), Spacing: int(math.Ceil(math.Sqrt(float64(s.grid(level).Area()) / lightProbes))),
+		Pair: s.pair(level), Spacing: s.spacing(level, lightProbes),
 		MinUnit: s.to.step, Deadband: deadband, CutAt: cutAt + cutGrowth*s.usualMismatch, MinChange: minChange,
 	})
+}
+
+// spacing returns the distance between at most about that many probes of a level.
+func (s *Solver) spacing(level int, probes float64) int {
+	return int(math.Ceil(math.Sqrt(float64(s.grid(level).Area()) / probes)))
+}
+
+// The slope and the flow improve each other on the coarse levels. Finer ones add nothing to it.
+const maxSlopeSamples, slopeProbes = 8000, 200
+
+func (s *Solver) estimateSlope(level int) {
+	s.device.EstimateSlope(compute.SlopeEstimation{Pair: s.pair(level), Spacing: s.spacing(level, slopeProbes)})
 }
 
 // prolong starts a level from the coarser one's flow. The median removes the outliers that would grow.
@@ -170,6 +184,9 @@ func (s *Solver) solveLevel(level int) {
 			job.Confidence = s.levels[level].confidence
 		}
 		s.device.Refine(job)
+		if s.grid(level).Area() <= maxSlopeSamples && warp%2 == 1 {
+			s.estimateSlope(level)
+		}
 	}
 }
 

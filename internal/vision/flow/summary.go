@@ -24,10 +24,14 @@ func (t *Tracker) Summarize() Summary {
 	t.summary, t.summarized = Summary{}, true
 	if !t.field.U.Absent() {
 		t.summary = Summary{Cut: t.light[0].Continuity == 0, Mismatch: float64(t.light[0].Mismatch)}
-		t.current.solver.usualMismatch += 0.3 * (t.light[0].Mismatch - t.current.solver.usualMismatch)
+		for _, k := range t.current.tracks {
+			k.solver.usualMismatch += 0.3 * (t.light[0].Mismatch - k.solver.usualMismatch)
+		}
 	}
 	if t.summary.Cut {
-		t.current.solver.Reset()
+		for _, k := range t.current.tracks {
+			k.solver.Reset()
+		}
 	}
 	if t.field.U.Absent() || t.summary.Cut {
 		t.camera.reset()

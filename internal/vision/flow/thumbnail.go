@@ -52,7 +52,7 @@ func (t *Tracker) FetchPicture(out *Picture, cells int) error {
 	if err := t.arena.Err(); err != nil {
 		return err
 	}
-	pyramid := t.current.next
+	pyramid := t.current.tracks[0].next
 	level := pyramid.finest
 	for level+1 < len(pyramid.levels) && pyramid.levels[level+1].Width >= out.Width && pyramid.levels[level+1].Height >= out.Height {
 		level++

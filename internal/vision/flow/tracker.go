@@ -7,7 +7,7 @@ import (
 // Tracker follows a stream of frames of one format and size. For each frame come Process, then any of
 // Export, Fetch, FetchPicture, DrawColors and DrawArrows, then the device's Wait, and then Summarize.
 //
-// Of an interlaced frame it follows the top field alone.
+// Each field of an interlaced frame is followed apart.
 type Tracker struct {
 	device compute.Device
 	arena  *compute.Arena
@@ -21,9 +21,8 @@ type Tracker struct {
 	histogram compute.Addr
 	noise     compute.Addr
 
-	field      Field         // absent if the frame has no predecessor
-	confidence compute.Plane // the field's, smoothed
-	zero       compute.Plane // one sample
+	field Field         // of the whole frame; absent if it has no predecessor
+	zero  compute.Plane // one sample
 
 	thumbnail  Thumbnail // for the Summary
 	light      [1]compute.Light
@@ -43,9 +42,16 @@ type loaded struct {
 
 // view is the state for frames with one number of fields.
 type view struct {
-	fields           int
+	tracks []track // by field
+	mean   Field   // of two fields
+}
+
+// track follows one field.
+type track struct {
 	previous, next   *Pyramid
 	solver, backward *Solver
+	field            Field
+	confidence       compute.Plane // the field's, smoothed
 }
 
 // NewTracker returns a tracker for frames of that format and size. Close releases its memory.
@@ -84,13 +90,15 @@ func (t *Tracker) Process(frame *compute.Frame, s Settings) error {
 // Load is the first half of Process, which is enough for FetchPicture. Solve or Skip follows.
 func (t *Tracker) Load(frame *compute.Frame, s Settings) error {
 	fields := min(frame.Fields(), frame.Height)
-	luma := frame.Luma(t.device, t.luma).Field(0, fields)
-	v, plan := t.viewFor(fields, luma.Size()), s.Plan(luma.Size())
-	t.loaded = loaded{luma, plan, v == t.current}
-	t.current, t.field, t.summarized = nil, Field{}, false // until the pyramid is whole
-	v.previous, v.next = v.next, v.previous
-	if err := v.next.Build(luma, float32(t.format.Max()), plan.Finest); err != nil {
-		return err
+	luma := frame.Luma(t.device, t.luma)
+	v, plan := t.viewFor(luma, fields), s.Plan(luma.Field(0, fields).Size())
+	t.loaded = loaded{luma.Field(0, fields), plan, v == t.current}
+	t.current, t.field, t.summarized = nil, Field{}, false // until the pyramids are whole
+	v.swap()
+	for i := range v.tracks {
+		if err := v.tracks[i].next.Build(luma.Field(i, fields), float32(t.format.Max()), plan.Finest); err != nil {
+			return err
+		}
 	}
 	t.current = v
 	return nil
@@ -107,14 +115,22 @@ func (t *Tracker) Skip() bool {
 }
 
 // Rewind has the next frame's flow start from the same frame as this one's.
-func (t *Tracker) Rewind() { t.current.previous, t.current.next = t.current.next, t.current.previous }
+func (t *Tracker) Rewind() { t.current.swap() }
+
+func (v *view) swap() {
+	for i := range v.tracks {
+		k := &v.tracks[i]
+		k.previous, k.next = k.next, k.previous
+	}
+}
 
 // Field returns the flow as it was solved; it is absent without a predecessor.
 func (t *Tracker) Field() Field { return t.field }
 
-// SolveBackward issues the work that finds the flow from this frame to the last. It follows a Solve that gave a Field.
+// SolveBackward issues the work that finds the flow from this frame to the last. It follows a Solve that gave a Field,
+// and heeds the top field alone.
 func (t *Tracker) SolveBackward() (Field, error) {
-	v := t.current
+	v := &t.current.tracks[0]
 	if v.backward == nil {
 		v.backward = NewSolver(t.device, t.arena, t.loaded.luma.Size())
 	}
@@ -123,74 +139,80 @@ func (t *Tracker) SolveBackward() (Field, error) {
 
 // Solve is the second half of Process.
 func (t *Tracker) Solve() error {
-	v, luma, plan := t.current, t.loaded.luma, t.loaded.plan
+	v, luma := t.current, t.loaded.luma
 	if !t.loaded.continues {
-		if v.solver.Reset(); v.backward != nil {
-			v.backward.Reset()
+		for _, k := range v.tracks {
+			if k.solver.Reset(); k.backward != nil {
+				k.backward.Reset()
+			}
+			k.solver.usualMismatch = 0
 		}
-		v.solver.usualMismatch = 0
 		return nil
 	}
 
 	t.device.EstimateNoise(compute.NoiseEstimation{
 		In: luma, Spacing: compute.BlockSpacing(luma.Size(), 256), Histogram: t.histogram, Out: t.noise,
 	})
-	field, err := v.solver.Solve(v.previous, v.next, t.noise, plan)
-	if err != nil {
-		return err
+	for i := range v.tracks {
+		if err := t.solveTrack(&v.tracks[i]); err != nil {
+			return err
+		}
 	}
-	if half := field.U.Size().Half(); t.confidence.Width < half.Width || t.confidence.Height < half.Height {
-		t.confidence = t.arena.Plane(half)
+	if t.field = v.tracks[0].field; len(v.tracks) > 1 {
+		t.averageFields(v)
 	}
-	if err := t.arena.Err(); err != nil {
-		return err
-	}
-	t.field = field
-	t.field.Confidence = t.confidence.Cut(field.U.Size().Half())
-	t.device.Halve(compute.Halving{Out: t.field.Confidence, In: field.Confidence, Outer: 0.2, Gain: 1})
-
-	t.device.Download(compute.AsBytes(t.light[:]), field.Light)
+	t.device.Download(compute.AsBytes(t.light[:]), t.field.Light)
 	return t.Fetch(&t.thumbnail, summaryCells)
 }
 
-func (t *Tracker) viewFor(fields int, size compute.Size) *view {
-	if t.views[fields] == nil {
-		t.views[fields] = &view{
-			fields, NewPyramid(t.device, t.arena, size), NewPyramid(t.device, t.arena, size), NewSolver(t.device, t.arena, size), nil,
+func (t *Tracker) solveTrack(k *track) (err error) {
+	if k.field, err = k.solver.Solve(k.previous, k.next, t.noise, t.loaded.plan); err != nil {
+		return err
+	}
+	sharp := k.field.Confidence
+	if k.field.Confidence = t.atLeast(&k.confidence, sharp.Size().Half()); t.arena.Err() == nil {
+		t.device.Halve(compute.Halving{Out: k.field.Confidence, In: sharp, Outer: 0.2, Gain: 1})
+	}
+	return t.arena.Err()
+}
+
+// atLeast returns a view of that size, for which the plane grows if it must.
+func (t *Tracker) atLeast(plane *compute.Plane, size compute.Size) compute.Plane {
+	if plane.Width < size.Width || plane.Height < size.Height {
+		*plane = t.arena.Plane(size)
+	}
+	return plane.Cut(size)
+}
+
+// averageFields makes the frame's flow the mean of its fields'. A bottom field that starts a new scene counts as still.
+func (t *Tracker) averageFields(v *view) {
+	top, bottom := v.tracks[0].field, v.tracks[1].field
+	scale := float32(int(1)<<top.Level) / float32(int(1)<<bottom.Level) // 1, unless the frame has but a few rows
+	average := func(room *compute.Plane, a, b compute.Plane, gain float32) compute.Plane {
+		mean := t.atLeast(room, a.Size())
+		if t.arena.Err() == nil {
+			t.device.Resample(compute.Resampling{
+				Out: [2]compute.Plane{mean}, In: [2]compute.Plane{b}, ScaleX: scale, ScaleY: scale, Gain: [2]float32{gain},
+				Factor: bottom.Light.Add(compute.ContinuityOffset),
+			})
+			t.device.Mix(compute.Mix{Out: [3]compute.Plane{mean}, In: [3]compute.Plane{a, mean}, Matrix: [3][4]float32{{0.5, 0.5}}})
 		}
+		return mean
+	}
+	t.field.U, t.field.V = average(&v.mean.U, top.U, bottom.U, 1/scale), average(&v.mean.V, top.V, bottom.V, 1/scale)
+	t.field.Confidence = average(&v.mean.Confidence, top.Confidence, bottom.Confidence, 1)
+}
+
+func (t *Tracker) viewFor(luma compute.Plane, fields int) *view {
+	if t.views[fields] == nil {
+		v := new(view)
+		for i := range fields {
+			size := luma.Field(i, fields).Size()
+			v.tracks = append(v.tracks, track{
+				previous: NewPyramid(t.device, t.arena, size), next: NewPyramid(t.device, t.arena, size), solver: NewSolver(t.device, t.arena, size),
+			})
+		}
+		t.views[fields] = v
 	}
 	return t.views[fields]
-}
-
-// Grid returns the vectors across and down in a frame that has one for each gridSize pixels.
-func Grid(frame compute.Size, gridSize int) compute.Size {
-	return compute.Size{Width: compute.CeilDiv(frame.Width, gridSize), Height: compute.CeilDiv(frame.Height, gridSize)}
-}
-
-// Export issues the work that writes the flow, in pixels of the frame, and its confidence from 0 to 255.
-// Both have the size that Grid gives, and both are zero after a cut or without a predecessor.
-func (t *Tracker) Export(vectors compute.Vectors, confidence compute.Plane, gridSize int) {
-	t.resample(vectors, confidence, float32(gridSize), float32(gridSize))
-}
-
-// resample is Export for vectors that lie that many pixels apart. The confidence may be absent.
-func (t *Tracker) resample(vectors compute.Vectors, confidence compute.Plane, across, down float32) {
-	flow := compute.Resampling{Out: vectors.Planes(), In: [2]compute.Plane{t.zero, t.zero}}
-	trust := compute.Resampling{Out: [2]compute.Plane{confidence}, In: [2]compute.Plane{t.zero}, Gain: [2]float32{1}}
-	if !t.field.U.Absent() {
-		width, height := t.pitch()
-		flow.In, flow.Gain, flow.ScaleX, flow.ScaleY = t.field.Planes(), [2]float32{width, height}, across/width, down/height
-		trust.In[0], trust.ScaleX, trust.ScaleY = t.field.Confidence, flow.ScaleX/2, flow.ScaleY/2
-		flow.Factor = t.field.Light.Add(compute.ContinuityOffset)
-		trust.Factor = flow.Factor
-	}
-	t.device.Resample(flow)
-	if !confidence.Absent() {
-		t.device.Resample(trust)
-	}
-}
-
-// pitch returns the pixels of the frame from one sample of the field to the next, across and down.
-func (t *Tracker) pitch() (width, height float32) {
-	return float32(int(1) << t.field.Level), float32(t.current.fields << t.field.Level)
 }

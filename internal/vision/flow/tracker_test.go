@@ -165,7 +165,7 @@ func TestVCyclesFillABlankArea(t *testing.T) {
 	}
 	light := r.Arena.Bytes(32)
 	r.Device.Upload(light, compute.AsBytes([]compute.Light{{Gain: 1, Unit: 1}}))
-	pair := compute.Pair{From: framed(0), To: framed(0.5), Flow: r.Arena.Vectors(size), Light: light}
+	pair := compute.Pair{From: framed(0), To: framed(0.5), Flow: r.Arena.Vectors(size), Light: light, Slope: r.Arena.Bytes(16)}
 	f := fas{device: r.Device, arena: r.Arena}
 	f.reserve(size)
 	f.solve(pair, r.Arena.Vectors(size), plans[Reference], 10)
@@ -206,6 +206,54 @@ func TestPresetsChangeBetweenFrames(t *testing.T) {
 		r.Must(r.Device.Wait())
 		if got := fmt.Sprintf("%.1f", tracker.Summarize().Camera[0][0]); n > 0 && got != "2.0" {
 			t.Errorf("frame %d moved by %s", n, got)
+		}
+	}
+}
+
+func TestEachFieldIsFollowed(t *testing.T) {
+	r, size := ct.New(t), ct.Size(320, 201)
+	tracker, err := NewTracker(r.Device, compute.FormatNamed("GRAY8"), size)
+	r.Must(err)
+	defer tracker.Close()
+	for n := range 2 {
+		fields := [2]grid.Grid{ct.Panned(1, size, float64(2*n), 0), ct.Panned(1, size, float64(6*n+1), float64(3*n))}
+		frame := r.Gray("GRAY8", grid.Tabulate(size, func(x, y int) float64 { return fields[y%2].At(x, y) }))
+		frame.Interlaced = true
+		r.Must(tracker.Process(frame, Defaults()))
+	}
+	fine, coarse := r.Arena.Vectors(size), r.Arena.Vectors(size.Half())
+	tracker.Export(fine, compute.Plane{}, 1)
+	tracker.Export(coarse, compute.Plane{}, 2)
+	for name, c := range map[string]struct {
+		u, v compute.Plane
+		want [2]float64
+	}{
+		"top":    {fine.U.Field(0, 2), fine.V.Field(0, 2), [2]float64{2, 0}},
+		"bottom": {fine.U.Field(1, 2), fine.V.Field(1, 2), [2]float64{6, 3}},
+		"both":   {coarse.U, coarse.V, [2]float64{4, 1.5}},
+	} {
+		if miss := (result{u: r.Read(c.u), v: r.Read(c.v)}).miss(whole(c.u.Size()), c.want[0], c.want[1]); miss > 0.3 {
+			t.Errorf("%s: off by %.2f", name, miss)
+		}
+	}
+}
+
+// In a drive ahead the edges of the picture leave the frame, and a plain road has little to follow.
+func TestAZoomReachesPlainAndLeavingParts(t *testing.T) {
+	const zoom = 0.1
+	size := ct.Size(480, 240)
+	scene := ct.Panned(1, size, 0, 0).Map(func(_, y int, value float64) float64 {
+		return 100 + (value-100)*min(max(float64(170-y)/20, 0.02), 1)
+	})
+	nearer := scene.Map(func(x, y int, _ float64) float64 {
+		return scene.Bilinear(240+float64(x-240)/(1+zoom), 120+float64(y-120)/(1+zoom))
+	})
+	for _, preset := range []Preset{Fast, Balanced, Best} {
+		got := follow(t, "GRAY8", with(preset), ct.Noisy(scene, 1.5, 1), ct.Noisy(nearer, 1.5, 2))
+		if miss := ct.Mean(got.u.Map(func(x, y int, u float64) float64 {
+			return math.Hypot(u-zoom*float64(x-240), got.v.At(x, y)-zoom*float64(y-120))
+		})); miss > 0.5 {
+			t.Errorf("preset %d is off by %.2f", preset, miss)
 		}
 	}
 }
