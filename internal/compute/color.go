@@ -1,11 +1,15 @@
 package compute
 
-import "math"
+import (
+	"cmp"
+	"math"
+)
 
 // Colorimetry says how a stream's codes stand for colors. The zero value is BT.601 at limited range.
 type Colorimetry struct {
 	Kr, Kb    float64 // the shares of red and blue in luma
 	FullRange bool    // of YUV; gray and RGB always use the whole range
+	White     float64 // if set, the code of white in gray that does not fill its samples
 }
 
 func (c Colorimetry) shares() [3]float64 {
@@ -18,7 +22,7 @@ func (c Colorimetry) shares() [3]float64 {
 // LumaRange returns the codes of black and of white in a format's luma.
 func (c Colorimetry) LumaRange(f *Format) (black, white float64) {
 	if f.Model != YUV || c.FullRange {
-		return 0, float64(f.Max())
+		return 0, cmp.Or(c.White, float64(f.Max()))
 	}
 	return float64(int(16) << (f.Bits - 8)), float64(int(235) << (f.Bits - 8))
 }

@@ -89,6 +89,23 @@ func TestKnownAndUnknownPictures(t *testing.T) {
 	}
 }
 
+func TestTwelveBitsInSixteenAreNotFlat(t *testing.T) {
+	r := ct.New(t)
+	model, _ := train(r, DefaultOptions(), studio()...)
+	m := matcher(r, model)
+	for _, c := range []struct {
+		picture grid.Grid
+		label   string
+	}{
+		{ct.Scaled(scene(2, 0), 257), "één"}, {ct.Scaled(scene(2, 0), 16), "één"}, {ct.Scaled(scene(2, 0), 4), "één"},
+		{ct.Scaled(scene(4, 0), 16), ""}, {ct.Noisy(ct.Flat(frameSize, 600), 200, 1), "black"},
+	} {
+		if got := match(r, m, r.Gray("GRAY16_LE", c.picture), compute.Colorimetry{}); got.Label != c.label {
+			t.Errorf("with a mean of %.0f, got %+v; want %q", ct.Mean(c.picture), got, c.label)
+		}
+	}
+}
+
 func TestOneLabel(t *testing.T) {
 	for _, l := range studio() {
 		r := ct.New(t)

@@ -58,7 +58,7 @@ func NewMatcher(model *Model, device compute.Device, holders ...compute.Device) 
 	if len(holders) == 0 {
 		holders = []compute.Device{device}
 	}
-	m := &Matcher{model: model.Retain(), shrinker: shrinker{device: device, arena: compute.NewArena(device), size: model.Size}}
+	m := &Matcher{model: model.Retain(), shrinker: newShrinker(device, compute.NewArena(device), model.Size)}
 	length, rest := rowLength(model.Size), model.Labels
 	for i, holder := range holders {
 		// A label goes to the holder in whose share of the rows its middle lies.
@@ -103,7 +103,7 @@ func (m *Matcher) Close() {
 	for _, s := range m.shards {
 		s.arena.Release()
 	}
-	m.shrinker.arena.Release()
+	m.shrinker.close()
 	m.model.Release()
 }
 
@@ -135,7 +135,11 @@ func (m *Matcher) reserve(parts int) error {
 // Process starts the work on some parts of a frame, on all devices at once. It returns when the devices
 // other than the frames' have finished.
 func (m *Matcher) Process(frame *compute.Frame, colors compute.Colorimetry, parts []area.Rect) error {
-	if err := m.reserve(len(parts)); err != nil {
+	err := m.reserve(len(parts))
+	if err == nil && m.model.Labels[0].outline != nil { // a model of format 1 has learned dim pictures as they are
+		colors, err = m.shrinker.meter.Correct(frame, colors)
+	}
+	if err != nil {
 		return err
 	}
 	for i, rect := range parts {

@@ -4,6 +4,7 @@ import (
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/vision/area"
 	"github.com/mgvision/mgvision/internal/vision/edges"
+	"github.com/mgvision/mgvision/internal/vision/exposure"
 )
 
 // shrinker makes the small gray pictures that are matched, in training and in use alike.
@@ -11,8 +12,18 @@ type shrinker struct {
 	device  compute.Device
 	arena   *compute.Arena
 	size    compute.Size
+	meter   *exposure.Meter
 	parts   [3]compute.Plane // for brightness that takes all three components
 	outline compute.Addr     // a picture's brightness at the outline's size, and then its edges
+}
+
+func newShrinker(device compute.Device, arena *compute.Arena, size compute.Size) shrinker {
+	return shrinker{device: device, arena: arena, size: size, meter: exposure.NewMeter(device)}
+}
+
+func (s *shrinker) close() {
+	s.arena.Release()
+	s.meter.Close()
 }
 
 func (s *shrinker) plane(picture compute.Addr) compute.Plane {

@@ -62,7 +62,7 @@ func NewTrainer(device compute.Device, o Options) (*Trainer, error) {
 	const galleryBytes, maxViews = 256 << 20, MaxComponents + 1
 	arena, bytes := compute.NewArena(device), 2*rowLength(o.Size)
 	t := &Trainer{
-		options: o, shrinker: shrinker{device: device, arena: arena, size: o.Size}, picture: arena.Bytes(bytes),
+		options: o, shrinker: newShrinker(device, arena, o.Size), picture: arena.Bytes(bytes),
 		gallery: gallery{capacity: min(galleryBytes/bytes, maxViews)}, known: map[string]bool{},
 		index:    index{Width: o.Size.Width, Height: o.Size.Height, Region: [4]float64{o.Region.Left, o.Region.Top, o.Region.Right, o.Region.Bottom}},
 		evidence: evidence{own: newTrials(bytes), clutter: newTrials(4 * bytes), background: newTrials(bytes)},
@@ -72,7 +72,7 @@ func NewTrainer(device compute.Device, o Options) (*Trainer, error) {
 
 // Close releases the trainer's memory.
 func (t *Trainer) Close() {
-	t.shrinker.arena.Release()
+	t.shrinker.close()
 	for _, rows := range t.rows {
 		free(rows)
 	}
@@ -128,7 +128,8 @@ func (t *Trainer) addClutter() error {
 }
 
 func (t *Trainer) sample(name string, frame *compute.Frame, colors compute.Colorimetry, part area.Rect) (sample, error) {
-	if err := cmp.Or(t.checkRoom(0), t.shrinker.shrink(t.picture, frame, colors, part)); err != nil {
+	colors, err := t.shrinker.meter.Correct(frame, colors)
+	if err := cmp.Or(err, t.checkRoom(0), t.shrinker.shrink(t.picture, frame, colors, part)); err != nil {
 		return sample{}, err
 	}
 	picture, filtered := make([]int16, t.options.Size.Area()), edges.Picture{}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/vision/clutter"
+	"github.com/mgvision/mgvision/internal/vision/exposure"
 )
 
 // The limits of what can be learned.
@@ -61,14 +62,27 @@ func newExample(name string, picture image.Image, part image.Rectangle, pixelSha
 	if logo {
 		e.alpha = image.NewGray(bounds)
 	}
+	dim := isDim(picture)
 	for i := range e.gray.Pix {
 		c := scaled.RGBA64At(i%bounds.Dx(), i/bounds.Dx())
 		full := max(peak, uint32(c.A)) // a logo that was saved half transparent is learned as if it were not
-		if e.gray.Pix[i] = byte(255 * uint32(color.Gray16Model.Convert(c).(color.Gray16).Y) / full); logo {
+		if dim {
+			full = exposure.White
+		}
+		if e.gray.Pix[i] = byte(min(255*uint32(color.Gray16Model.Convert(c).(color.Gray16).Y)/full, 255)); logo {
 			e.alpha.Pix[i] = byte(255 * uint32(c.A) / full)
 		}
 	}
 	return e, nil
+}
+
+// isDim reports whether a picture is 16-bit gray that holds 12 bits or fewer.
+func isDim(picture image.Image) bool {
+	gray, deep := picture.(*image.Gray16)
+	for i := 0; deep && i < len(gray.Pix); i += 2 {
+		deep = gray.Pix[i] <= exposure.White>>8
+	}
+	return deep
 }
 
 // visiblePart returns the rectangle around what is not transparent, the greatest alpha, and whether there is any less.

@@ -6,12 +6,14 @@ import (
 
 	"github.com/mgvision/mgvision/internal/compute"
 	"github.com/mgvision/mgvision/internal/vision/edges"
+	"github.com/mgvision/mgvision/internal/vision/exposure"
 )
 
 // pyramid holds a region's brightness at every octave, from which it makes edges at any pose.
 type pyramid struct {
 	device       compute.Device
 	memory, gray compute.Scratch
+	meter        *exposure.Meter
 	octaves      []compute.Plane
 	built        int     // the octaves that hold this frame
 	gain         float32 // from their codes to 255 for white
@@ -21,12 +23,13 @@ type pyramid struct {
 }
 
 func newPyramid(device compute.Device) *pyramid {
-	return &pyramid{device: device, memory: compute.NewScratch(device), gray: compute.NewScratch(device)}
+	return &pyramid{device: device, memory: compute.NewScratch(device), gray: compute.NewScratch(device), meter: exposure.NewMeter(device)}
 }
 
 func (p *pyramid) close() {
 	p.memory.Release()
 	p.gray.Release()
+	p.meter.Close()
 }
 
 // load begins a frame. The region lies in it and is not empty.
@@ -43,6 +46,9 @@ func (p *pyramid) load(frame *compute.Frame, colors compute.Colorimetry, region 
 		p.octaves, bytes = append(p.octaves, edges.PlaneAt(compute.Addr(bytes), size)), bytes+4*size.Area()
 	}
 	base, err := p.memory.Reserve(bytes)
+	if err == nil {
+		colors, err = p.meter.Correct(frame, colors)
+	}
 	if p.err = err; err != nil {
 		return err
 	}

@@ -95,6 +95,12 @@ func TestAThingIsFoundAtAnyPlaceAndSize(t *testing.T) {
 	}
 }
 
+func TestTwelveBitsInSixteenAreSearched(t *testing.T) {
+	s, box := openThings(t), at(53, 150, 47)
+	s.Must(s.Process(s.Gray("GRAY16_LE", ct.Scaled(ct.WithThing(ground, cup, box, 0), 8)), compute.Colorimetry{}, s.settings))
+	s.want(s.Finds(), "cup", box)
+}
+
 func TestNothingIsFoundWhereItIsNot(t *testing.T) {
 	s, thing := openThings(t), ct.WithThing(ground, cup, at(100, 100, 40), 0)
 	for name, g := range map[string]grid.Grid{
