@@ -24,7 +24,7 @@ def arguments() -> argparse.Namespace:
         help="the public data, which adds to the synthetic footage (default: $MGVISION_DATA)",
     )
     options = parser.parse_args()
-    folders = ("cameras", "clips", "flow/middlebury", "flow/yosemite", "realnoise", "shaky")
+    folders = ("cameras", "clips", "flow/kitti", "flow/middlebury", "flow/yosemite", "realnoise", "shaky")
     for folder in folders if options.data else ():
         if not (options.data / folder).is_dir():
             parser.error(f"{options.data} has no folder {folder}")

@@ -9,7 +9,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from . import elements, footage, machine
+from . import elements, footage, machine, roads
 from .footage import Field, Pair, Picture, Video
 from .report import Comparison, Entry
 
@@ -53,7 +53,8 @@ def endpoint_error(method: Callable[[Picture, Picture], Field], pairs: list[Pair
 
 
 def compare(data: Path | None) -> Comparison:
-    cases = ({"Middlebury": footage.middlebury(data)} if data else {}) | footage.hard_pairs()
+    cases = {"Middlebury": footage.middlebury(data), "KITTI": footage.kitti(data)} if data else {}
+    cases |= {"Streets": [roads.drive(seed) for seed in range(10, 22)]} | footage.hard_pairs()
     timed = footage.timed_video((1920, 1080))
 
     def errors(method: Callable[[Picture, Picture], Field]) -> list[float]:

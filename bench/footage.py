@@ -124,6 +124,15 @@ def crowd(size: Size, seed: int, count: int, radius: float, speed: float) -> lis
     ]
 
 
+def sticks(size: Size, seed: int) -> list[Layer]:
+    """Long objects of 4 to 14 pixels across, upright and lying by turns."""
+    random, layers = np.random.default_rng(seed), crowd(size, seed, 14, 1, 10)
+    for index, layer in enumerate(layers):
+        short, long = random.uniform(2, 7), random.uniform(80, 200)
+        layer.radii = (short, long) if index % 2 else (long, short)
+    return layers
+
+
 def hard_pairs() -> dict[str, list[Pair]]:
     """Three 1024×576 pairs of each kind that troubles flow."""
     size, middle = (1024, 576), 512 + 288j
@@ -134,6 +143,7 @@ def hard_pairs() -> dict[str, list[Pair]]:
             "Occlusion": Scene(size, [Layer(middle, -3 + 1j), *crowd(size, seed, 14, 45, 22)]),
             "Blur": Scene(size, [Layer(middle, 12 + 4j), *crowd(size, seed, 4, 90, 24)], shutter=0.7),
             "Noise": Scene(size, [Layer(middle, 4 - 2j, 0.3), *crowd(size, seed, 4, 90, 10)], sigma=15),
+            "Thin": Scene(size, [Layer(middle, 2 + 1j, 0.1, 1.01), *sticks(size, seed)]),
         }
 
     return {kind: [scenes(seed)[kind].pair() for seed in range(3)] for kind in scenes(0)}
@@ -178,3 +188,12 @@ def middlebury(data: Path) -> list[Pair]:
         )
         for folder in sorted((data / "flow/middlebury").iterdir())
     ]
+
+
+def kitti(data: Path) -> list[Pair]:
+    def pair(folder: Path) -> Pair:
+        coded = cv2.imread(str(folder / "flow10.png"), cv2.IMREAD_UNCHANGED)  # known, v and u, in 64ths from 2^15
+        truth = np.where(coded[..., :1] > 0, coded[..., [2, 1]] / 64 - 512, np.inf).astype(np.float32)
+        return Pair(read(folder / "frame10.png"), read(folder / "frame11.png"), truth)
+
+    return [pair(folder) for folder in sorted((data / "flow/kitti").iterdir())]

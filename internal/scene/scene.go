@@ -18,6 +18,9 @@ const (
 	balloonRadius                  = 0.15
 )
 
+// MaxShake is what the background has room for.
+const MaxShake = 0.01
+
 // Vector is a position or a motion in pixels, x right and y down.
 type Vector struct{ X, Y float64 }
 
@@ -25,6 +28,9 @@ func (v Vector) minus(w Vector) Vector { return Vector{v.X - w.X, v.Y - w.Y} }
 
 // Scene is the moving picture at one size. It is safe for concurrent use.
 type Scene struct {
+	// Shake is how far the camera trembles each way, in frame heights, up to MaxShake.
+	Shake float64
+
 	width, height       int
 	background, balloon *layer
 }
@@ -38,7 +44,7 @@ func New(width, height int) (*Scene, error) {
 	aspect := float64(width) / unit
 	return &Scene{
 		width: width, height: height,
-		background: paint(unit, Vector{-panWidth, -panHeight}, Vector{aspect + panWidth, 1 + panHeight}, landscape),
+		background: paint(unit, Vector{-panWidth - MaxShake, -panHeight - MaxShake}, Vector{aspect + panWidth + MaxShake, 1 + panHeight + MaxShake}, landscape),
 		balloon: paint(unit, Vector{-1.1 * balloonRadius, -1.1 * balloonRadius}, Vector{1.1 * balloonRadius, 1.9 * balloonRadius},
 			func(x, y float64) rgba { return balloon(x/balloonRadius, y/balloonRadius) }),
 	}, nil
@@ -51,14 +57,19 @@ func swing(frame, period int) float64 {
 // backgroundAt and balloonAt return where each layer's origin lies in a frame.
 func (s *Scene) backgroundAt(frame int) Vector {
 	unit := float64(s.height)
-	return Vector{-unit * panWidth * swing(frame-panPeriod/6, panPeriod), unit * panHeight * swing(frame, panPeriod/2)}
+	return Vector{-unit * panWidth * swing(frame-panPeriod/6, panPeriod), unit * panHeight * swing(frame, panPeriod/2)}.minus(s.tremor(frame))
 }
 
 func (s *Scene) balloonAt(frame int) Vector {
 	return Vector{
 		float64(s.width) * BalloonAcross(frame),
 		float64(s.height) * (0.27 + 0.04*swing(frame, bobPeriod)),
-	}
+	}.minus(s.tremor(frame))
+}
+
+func (s *Scene) tremor(frame int) Vector {
+	reach := s.Shake * float64(s.height) / 2
+	return Vector{reach * (swing(frame, 9) + swing(frame, 23)), reach * (swing(frame, 11) + swing(frame, 17))}
 }
 
 // BalloonAcross returns where the balloon is in frame n, as a fraction of the width.

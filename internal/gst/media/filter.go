@@ -15,7 +15,7 @@ type Filter struct {
 	chain  chain
 }
 
-// NewFilter starts e, which must give one frame for each frame, without delay.
+// NewFilter starts e. Unless only Feed and Next are used, it must give one frame for each frame, without delay.
 // Errors start with name. Close the Filter after use.
 func NewFilter(ctx context.Context, name string, e Element) (*Filter, error) {
 	p, err := newPipeline(name, nil)
@@ -76,6 +76,19 @@ func (f *Filter) Apply(ctx context.Context, in *picture.Picture) (out *picture.P
 	}
 	out.Metadata = in.Metadata
 	return out, nil
+}
+
+// Feed sends a picture into the element.
+func (f *Filter) Feed(ctx context.Context, in *picture.Picture) error { return f.feeder.push(ctx, in) }
+
+// Next waits for the next picture that the element gives.
+func (f *Filter) Next(ctx context.Context) (*picture.Picture, error) {
+	frame, release, err := f.feeder.pipeline.pull(ctx, f.chain.last())
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	return frame.Picture()
 }
 
 // Close stops the element.

@@ -89,12 +89,13 @@ type run struct {
 	truth  *scene.Scene // nil for the user's video
 	panels []panel
 
-	result Result
-	sums   []float64 // of each panel's measure
-	layout *layout
-	video  *media.Writer
-	still  *atomicfile.File
-	views  []view // for the picture
+	result  Result
+	sums    []float64 // of each panel's measure
+	layout  *layout
+	remaker remaker
+	video   *media.Writer
+	still   *atomicfile.File
+	views   []view // for the picture
 }
 
 func (r *run) show(ctx context.Context) (Result, error) {
@@ -154,7 +155,7 @@ func (r *run) add(ctx context.Context, frames []media.Frame) error {
 			return err
 		}
 	}
-	views, err := r.look(frames)
+	views, err := r.look(ctx, frames)
 	if err != nil {
 		return err
 	}
@@ -170,7 +171,7 @@ func (r *run) add(ctx context.Context, frames []media.Frame) error {
 }
 
 // look turns each panel's frame into a captioned view, and keeps the scores.
-func (r *run) look(frames []media.Frame) ([]view, error) {
+func (r *run) look(ctx context.Context, frames []media.Frame) ([]view, error) {
 	var clean *picture.Picture
 	if r.truth != nil {
 		clean = r.truth.Frame(r.result.Frames)
@@ -178,6 +179,9 @@ func (r *run) look(frames []media.Frame) ([]view, error) {
 	views := make([]view, len(r.panels))
 	for i, p := range r.panels {
 		shown, err := frames[i].Picture()
+		if err == nil && p.remade {
+			shown, err = r.remaker.next(ctx, r.result.Frames, shown)
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -217,6 +221,7 @@ func (r *run) writeStill() error {
 }
 
 func (r *run) close() {
+	r.remaker.close()
 	if r.video != nil {
 		r.video.Close()
 	}

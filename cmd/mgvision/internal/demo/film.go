@@ -19,6 +19,7 @@ func filmScene(ctx context.Context, path string, frames int) (*scene.Scene, erro
 	if err != nil {
 		return nil, err
 	}
+	truth.Shake = scene.MaxShake
 	video, err := media.NewWriter(path, media.Ratio{Num: 25, Den: 1}, media.Ratio{Num: 1, Den: 1})
 	if err != nil {
 		return nil, err

@@ -16,6 +16,7 @@ type panel struct {
 	title     string
 	elements  []media.Element
 	draws     bool // in color, even on gray video
+	remade    bool // its frames go through the remaker
 	magnified bool // the still also shows a part of it, enlarged
 
 	// remark, if set, returns what a frame's metas say, as lines to lay over it.
@@ -24,14 +25,17 @@ type panel struct {
 	measure *measure
 }
 
-var denoiser = media.Element{Factory: "mgdenoise"}
+var (
+	denoiser   = media.Element{Factory: "mgdenoise"}
+	stabilizer = media.Element{Factory: "mgstabilize", Properties: map[string]string{"lookahead": "0"}}
+)
 
 func flowDrawnAs(output string) media.Element {
 	return media.Element{Factory: "mgflow", Properties: map[string]string{"output": output}}
 }
 
 // newPanels returns the panels in the order of their layout, two to a row. The
-// last has the elements in a row, as an application would; the matcher comes
+// fourth has the elements in a row, as an application would; the matcher comes
 // before the arrows, which it has not learned.
 func newPanels(matcher media.Element) []panel {
 	return []panel{
@@ -42,6 +46,8 @@ func newPanels(matcher media.Element) []panel {
 			title: "mgdenoise ! eigenmatch ! mgflow", elements: []media.Element{denoiser, matcher, flowDrawnAs("arrows")},
 			draws: true, remark: labelAndPan, measure: &rightLabels,
 		},
+		{title: "mgdenoise ! mgstabilize", elements: []media.Element{denoiser, stabilizer}},
+		{title: "mgframerate, from every second frame", elements: []media.Element{denoiser}, remade: true},
 	}
 }
 
