@@ -49,8 +49,8 @@ template <int ROWS> FORMULA void refine_tile(const Refinement &job, Tile tile, R
     float twist =
               mean.at(x + 1, y + 1) + mean.at(x - 1, y - 1) - mean.at(x + 1, y - 1) - mean.at(x - 1, y + 1),
           confidence;
-    Derivatives d =
-        derive(mean.at(x, y), neighbors(mean, x, y), twist, difference.at(x, y), neighbors(difference, x, y));
+    Derivatives d = derive(mean.at(x, y), neighbors(mean, x, y), twist, difference.at(x, y),
+                           neighbors(difference, x, y), REFINE_DAMPING);
     blocks[OWN - 1] = data_block(scale, d, u.at(x, y), v.at(x, y), trust,
                                  interior(px, width) * interior(py, height), &confidence);
     if (job.confidence.addr && view.yields(pair.from, px - view.left, py - view.top))

@@ -24,6 +24,9 @@ FORMULA float fused_float(float a, float b, float c) { return __builtin_fmaf(a, 
 FORMULA int all_lanes(ints mask) { return _mm256_movemask_ps((real)mask) == 0xff; }
 FORMULA real permute(real values, ints lanes) { return _mm256_permutevar8x32_ps(values, (__m256i)lanes); }
 
+FORMULA void store_past_cache(void *at, real value) { _mm256_stream_ps(at, value); }
+FORMULA void end_stores_past_cache(void) { _mm_sfence(); }
+
 FORMULA ints load_u8(const void *at) { return (ints)_mm256_cvtepu8_epi32(_mm_loadl_epi64(at)); }
 FORMULA ints load_u16(const void *at) { return (ints)_mm256_cvtepu16_epi32(_mm_loadu_si128(at)); }
 

@@ -24,6 +24,9 @@ FORMULA real fused(real a, real b, real c) { return _mm512_fmadd_ps(a, b, c); }
 FORMULA float fused_float(float a, float b, float c) { return __builtin_fmaf(a, b, c); }
 FORMULA int all_lanes(ints mask) { return _mm512_movepi32_mask((__m512i)mask) == 0xffff; }
 FORMULA real permute(real values, ints lanes) { return _mm512_permutexvar_ps((__m512i)lanes, values); }
+FORMULA real permute_two(real a, real b, ints lanes) { return _mm512_permutex2var_ps(a, (__m512i)lanes, b); }
+FORMULA void store_past_cache(void *at, real value) { _mm512_stream_ps(at, value); }
+FORMULA void end_stores_past_cache(void) { _mm_sfence(); }
 
 FORMULA ints load_u8(const void *at) { return (ints)_mm512_cvtepu8_epi32(_mm_loadu_si128(at)); }
 FORMULA ints load_u16(const void *at) { return (ints)_mm512_cvtepu16_epi32(_mm256_loadu_si256(at)); }

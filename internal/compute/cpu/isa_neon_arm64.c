@@ -29,6 +29,9 @@ FORMULA real rcp_fast(real x) {
   return estimate * vrecpsq_f32(x, estimate);
 }
 
+FORMULA void store_past_cache(void *at, real value) { store(at, value); } // the core sees a stream by itself
+FORMULA void end_stores_past_cache(void) {}
+
 FORMULA ints load_u8(const void *at) {
   return (ints)vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(*(const u32 *)at))));
 }

@@ -20,6 +20,9 @@ FORMULA real permute(real values, ints lanes) {
   return (real){values[lanes[0]], values[lanes[1]], values[lanes[2]], values[lanes[3]]};
 }
 
+FORMULA void store_past_cache(void *at, real value) { _mm_stream_ps(at, value); }
+FORMULA void end_stores_past_cache(void) { _mm_sfence(); }
+
 FORMULA ints load_u8(const void *at) {
   __m128i zero = _mm_setzero_si128();
   return (ints)_mm_unpacklo_epi16(_mm_unpacklo_epi8(_mm_cvtsi32_si128(*(const u32 *)at), zero), zero);

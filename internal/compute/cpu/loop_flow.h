@@ -139,10 +139,10 @@ FORMULA void flow_equations(FlowWindow *w, const Plane *plane, int y, int with_c
                               split_sides(&above->v, &row->v, &below->v, p, i));
       real twist = split_at(&south->mean, p, i, 1) + split_at(&north->mean, p, i, -1) -
                    split_at(&north->mean, p, i, 1) - split_at(&south->mean, p, i, -1);
-      Derivatives d =
-          derive(split_at(&here->mean, p, i, 0), split_sides(&north->mean, &here->mean, &south->mean, p, i),
-                 twist, split_at(&here->difference, p, i, 0),
-                 split_sides(&north->difference, &here->difference, &south->difference, p, i));
+      Derivatives d = derive(
+          split_at(&here->mean, p, i, 0), split_sides(&north->mean, &here->mean, &south->mean, p, i), twist,
+          split_at(&here->difference, p, i, 0),
+          split_sides(&north->difference, &here->difference, &south->difference, p, i), REFINE_DAMPING);
       FlowBlock block =
           invert_block(scale, data_block(scale, d, u, v, trust, split_at(&w->inner, p, i, 0), &confidence),
                        flow_sides(above, row, p, i));

@@ -146,7 +146,8 @@ static void resample_tile(const void *arg, Tile tile) {
   int planes = job->in[1].addr ? 2 : 1, n = tile.x1 - tile.x0;
   int paired = planes == 2 && job->out[0].encoding == ENCODING_FLOAT32 && job->out[0].step == 8 &&
                job->out[1].addr == job->out[0].addr + 4;
-  float factor = read_factor(job->factor);
+  int large = job->out[0].stride * job->out[0].height > 4 << 20;
+  float factor = read_factor(job->factor), maximum = job->out[0].max;
   Stretch stretch;
   plan_stretch(&stretch, tile.x0, tile.x1, job->scale_x, job->in[0].width);
   Stretched cache[2];
@@ -160,11 +161,18 @@ static void resample_tile(const void *arg, Tile tile) {
     }
     int done = paired ? n / LANES * LANES : 0;
     float *pairs = (float *)row_at(&job->out[0], y) + 2 * tile.x0;
+    int streams = large && (uintptr_t)pairs % 64 == 0;
     for (int i = 0; i < done; i += LANES) {
       real u = lerp_rows(top[0], bottom[0], down.share, i), v = lerp_rows(top[1], bottom[1], down.share, i);
-      store(pairs + 2 * i, zip_low(u, v));
-      store(pairs + 2 * i + LANES, zip_high(u, v));
+      if (streams)
+        store_past_cache(pairs + 2 * i, zip_low(u, v)),
+            store_past_cache(pairs + 2 * i + LANES, zip_high(u, v));
+      else
+        store(pairs + 2 * i, zip_low(u, v)), store(pairs + 2 * i + LANES, zip_high(u, v));
     }
+    if (planes == 1 && is_layout(&job->out[0], ENCODING_UINT8, 1))
+      for (uint8_t *codes = row_at(&job->out[0], y) + tile.x0; done + LANES <= n; done += LANES)
+        store_u8(codes + done, to_codes(lerp_rows(top[0], bottom[0], down.share, done), maximum));
     for (int c = 0; c < planes && done < n; c++) {
       Row line;
       for (int i = done; i < n; i += LANES)
@@ -172,4 +180,6 @@ static void resample_tile(const void *arg, Tile tile) {
       store_span(&job->out[c], tile.x0 + done, y, n - done, line.at + done);
     }
   }
+  if (paired && large)
+    end_stores_past_cache();
 }

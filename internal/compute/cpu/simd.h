@@ -85,6 +85,9 @@ FORMULA real fused(real a, real b, real c); // a·b + c, rounded once where the 
 FORMULA float fused_float(float a, float b, float c);
 FORMULA int all_lanes(ints mask);
 FORMULA real permute(real values, ints lanes); // lanes from 0 to LANES − 1
+// For results that are too large to stay in the cache. The address is a multiple of a vector's size.
+FORMULA void store_past_cache(void *at, real value);
+FORMULA void end_stores_past_cache(void);
 // Multiplies 2·LANES bytes with sign by as many 16-bit words, and adds two products into each lane.
 FORMULA ints multiply_pairs(const int8_t *bytes, ints words);
 // Rounds and saturates four vectors to the four bytes of each lane.

@@ -109,6 +109,30 @@ static real warp_uneven_soft(const Plane *plane, int x, int y, real u, real v) {
   return warp_uneven(CATMULL_ROM, plane, x, y, u, v);
 }
 
+#if LANES == 16
+// Two vectors hold all that the lanes need of a row, and each lane picks its own. So u may vary, and no
+// branch is hard to foresee.
+FORMULA real warp_cubic(Cubic kernel, const Plane *plane, int x, int y, real u, real v) {
+  enum { SLACK = 6 }; // columns by which a lane may differ from the middle one
+  Anchor by = anchor_of(u, v, 0);
+  if (__builtin_expect(!all_lanes((abs_real(by.s) < SLACK) & (abs_real(by.t) <= 1)), 0))
+    return (kernel == SHARP ? warp_uneven_sharp : warp_uneven_soft)(plane, x, y, u, v);
+  int left = x - 1 - SLACK + by.u[0], top = y - 2 + by.v[0];
+  if (__builtin_expect((left | top | (plane->width - 2 * LANES - left) | (plane->height - 5 - top)) < 0, 0))
+    return (kernel == SHARP ? warp_uneven_sharp : warp_uneven_soft)(plane, x, y, u, v);
+  ints aside = nearest_ints(by.s - 0.5f), first = aside + SLACK + lane_numbers();
+  real across[4], down[5], sums[2];
+  cubic_weights(kernel, by.s - to_real(aside), across);
+  five_weights(kernel, by.t, down);
+  UNROLL for (int j = 0; j < 5; j++) {
+    const float *row = floats_at(plane, left, top) + j * (plane->stride >> 2);
+    real low = load(row), high = load(row + LANES), line = across[0] * permute_two(low, high, first);
+    UNROLL for (int i = 1; i < 4; i++) line += across[i] * permute_two(low, high, first + i);
+    sums[j % 2] = j > 1 ? sums[j % 2] + down[j] * line : down[j] * line;
+  }
+  return sums[0] + sums[1];
+}
+#else
 // Flow is mostly smooth. Where all lanes lie between the same two whole shifts, four taps are enough.
 FORMULA real warp_cubic(Cubic kernel, const Plane *plane, int x, int y, real u, real v) {
   Anchor by = anchor_of(u, v, 0.5f);
@@ -122,3 +146,4 @@ FORMULA real warp_cubic(Cubic kernel, const Plane *plane, int x, int y, real u, 
   cubic_weights(kernel, by.t, down);
   return filter_square(plane, left, top, 4, across, down, 0);
 }
+#endif

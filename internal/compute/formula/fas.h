@@ -38,7 +38,7 @@ FORMULA void motion_tensors_at(const Linearization *job, int x, int y) {
   Sides as = fetch_sides(from, x, y), bs = fetch_sides(to, x, y);
   Derivatives d = derive(0.5f * (a + b), blend_sides(k / 2, as, gain / 2, bs, offset / 2),
                          k / 2 * fetch_twist(from, x, y) + gain / 2 * fetch_twist(to, x, y), b - a,
-                         blend_sides(-k, as, gain, bs, offset));
+                         blend_sides(-k, as, gain, bs, offset), 1);
   real trust =
       lands_inside(from, at + fetch(&job->pair.flow.u, x, y), (float)y + fetch(&job->pair.flow.v, x, y));
   real inner =

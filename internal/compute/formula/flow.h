@@ -1,7 +1,7 @@
 // The variational flow of the presets for real video, whose constants were tuned with the weights in
 // vision/flow/settings.go. It minimizes, over w = (u, v),
 //
-//   Σ ψ(gray residual²) + α·ψ(gradient residual²) + β·edge·√(|∇w − slope|² + ε²).
+//   Σ 0.6·ψ(gray residual²) + α·ψ(gradient residual²) + β·edge·√(|∇w − slope|² + ε²).
 //
 // Each residual is divided by the length of its own gradient, so that it counts in samples of motion
 // and strong edges do not rule. ψ grows like a root for small residuals and like a logarithm for large
@@ -30,23 +30,31 @@ typedef struct {
 FORMULA FlowScale flow_scale(const Refinement *job) {
   float unit = pair_light(&job->pair).unit, variance = pair_variance(&job->pair);
   float noisy = variance / (variance + 4 * unit * unit); // from 0 to 1; noise calls for a smoother field
-  FlowScale scale = {job->gradient_weight, job->smoothness * (1 + 1.4f * noisy),
-                     0.16f * unit * unit + 3.2f * variance, 55 * unit * unit + 8 * variance,
+  FlowScale scale = {job->gradient_weight, job->smoothness * (1 + 1.8f * noisy),
+                     0.16f * unit * unit + 3.2f * variance, 50 * unit * unit + 8 * variance,
                      pair_slope(&job->pair)};
   return scale;
 }
+
+#define REFINE_DAMPING 0.75f
 
 // Derivatives of the mean of the two pictures, and of their difference z.
 typedef struct {
   real x, y, xx, xy, yy, z, xz, yz;
 } Derivatives;
 
-// `twist` is the mean's south-east and north-west samples less the other two corners.
-FORMULA Derivatives derive(real mean, Sides around, real twist, real z, Sides z_around) {
-  Derivatives d = {0.5f * (around.east - around.west),     0.5f * (around.south - around.north),
-                   around.east + around.west - 2 * mean,   0.25f * twist,
-                   around.south + around.north - 2 * mean, z,
-                   0.5f * (z_around.east - z_around.west), 0.5f * (z_around.south - z_around.north)};
+// Central differences of z change less with the flow than the compact second differences say; a `damping`
+// below 1 allows for that. `twist` is the mean's south-east and north-west samples less the other two
+// corners.
+FORMULA Derivatives derive(real mean, Sides around, real twist, real z, Sides z_around, float damping) {
+  Derivatives d = {0.5f * (around.east - around.west),
+                   0.5f * (around.south - around.north),
+                   damping * (around.east + around.west - 2 * mean),
+                   0.25f * twist,
+                   damping * (around.south + around.north - 2 * mean),
+                   z,
+                   0.5f * (z_around.east - z_around.west),
+                   0.5f * (z_around.south - z_around.north)};
   return d;
 }
 
@@ -65,20 +73,20 @@ FORMULA real stiffness(FlowScale scale, real u, real v, Sides us, Sides vs) {
                                        square(us.south - u - s.uy) + square(vs.south - v - s.vy));
 }
 
-// Falls from 1 to 0.1 with the step in From between two samples: motion changes where the picture does.
+// Falls from 1 to 0.13 with the step in From between two samples: motion changes where the picture does.
 FORMULA real edge_share(FlowScale scale, real step) {
-  return 0.1f + 0.9f * scale.edge * rcp_fast(scale.edge + step * step);
+  return 0.13f + 0.87f * scale.edge * rcp_fast(scale.edge + step * step);
 }
 
 // Falls from 1 where the flow converges, since that content is being covered.
 FORMULA real visibility(FlowScale scale, Sides us, Sides vs) {
   real spreading = us.east - us.west + vs.south - vs.north - 2 * (scale.slope.ux + scale.slope.vy);
-  return rcp_fast(1 + 3.75f * square(min_real(spreading, splat(0))));
+  return rcp_fast(1 + 4 * square(min_real(spreading, splat(0))));
 }
 
 FORMULA real robust_weight(real squared) {
-  real padded = squared + 0.16f;
-  return rsqrt_fast(padded + 0.3f * padded * padded);
+  real padded = squared + 0.08f;
+  return rsqrt_fast(padded + 0.25f * padded * padded);
 }
 
 // The equations of one vector: a symmetric matrix and a right-hand side.
@@ -91,12 +99,13 @@ FORMULA FlowBlock data_block(FlowScale scale, Derivatives d, real u, real v, rea
                              real *confidence) {
   real xy2 = d.xy * d.xy, slope = d.x * d.x + d.y * d.y;
   real gray = rcp_fast(slope + scale.floor);
-  real across = rcp_fast(d.xx * d.xx + xy2 + scale.floor), down = rcp_fast(d.yy * d.yy + xy2 + scale.floor);
+  float fine_floor = 0.33f * scale.floor;
+  real across = rcp_fast(d.xx * d.xx + xy2 + fine_floor), down = rcp_fast(d.yy * d.yy + xy2 + fine_floor);
   real gray_error = d.z * d.z * gray, gradient_error = d.xz * d.xz * across + d.yz * d.yz * down;
   *confidence = 255 * trust * slope * gray * rcp_fast(1 + 0.5f * (gray_error + gradient_error));
 
   real gradient = scale.gradient_weight * trust * inner * robust_weight(gradient_error);
-  gray *= trust * robust_weight(gray_error), across *= gradient, down *= gradient;
+  gray *= 0.6f * trust * robust_weight(gray_error), across *= gradient, down *= gradient;
   real gx = gray * d.x, gy = gray * d.y, ax = across * d.xx, ay = across * d.xy, bx = down * d.xy,
        by = down * d.yy;
   const float anchor = 1e-3f; // ties a vector that nothing else holds to its old value

@@ -7,7 +7,7 @@
 FORMULA void estimate_slope(const SlopeEstimation *job) {
   const Pair *pair = &job->pair;
   const Plane *u = &pair->flow.u, *v = &pair->flow.v;
-  const float spread = 0.01f;
+  const float spread = 0.005f;
   int spacing = job->spacing, across = lattice(max_int(u->width - 2, 0), spacing);
   int probes = across * lattice(max_int(u->height - 2, 0), spacing);
   Slope last = pair_slope(pair), sum = {0, 0, 0, 0};

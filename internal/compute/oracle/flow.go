@@ -84,20 +84,21 @@ var neighbors = [4][2]int{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}
 // dataTerms returns each place's tensor with frozen robust weights, and its confidence.
 func (p pair) dataTerms(gradientWeight float64) ([]tensor, grid.Grid) {
 	floor, constraints := 0.16*square(p.unit)+3.2*p.variance, p.constraints(p.flow.warp(p.to))
-	robust := func(e float64) float64 { return 1 / math.Sqrt((e+0.16)*(1+0.3*(e+0.16))) }
+	robust := func(e float64) float64 { return 1 / math.Sqrt((e+0.08)*(1+0.25*(e+0.08))) }
 	var tensors []tensor
 	confidence := grid.Tabulate(p.from.Size, func(x, y int) float64 {
 		u, v := p.flow[0], p.flow[1]
 		divergence := (u.Nearest(x+1, y)-u.Nearest(x-1, y)+v.Nearest(x, y+1)-v.Nearest(x, y-1))/2 - p.slope[0][0] - p.slope[1][1]
-		trust := p.flow.inside(x, y) / (1 + 15*square(min(divergence, 0)))
+		trust := p.flow.inside(x, y) / (1 + 16*square(min(divergence, 0)))
 		c := constraints(x, y)
+		c[1].x, c[2].y = 0.75*c[1].x, 0.75*c[2].y
 		var norm, errors [3]float64
 		for i := range c {
-			norm[i] = 1 / (square(c[i].x) + square(c[i].y) + floor)
+			norm[i] = 1 / (square(c[i].x) + square(c[i].y) + floor*[3]float64{1, 0.33, 0.33}[i])
 			errors[i] = square(c[i].z) * norm[i]
 		}
 		t := tensor{xx: 1e-3, yy: 1e-3}
-		t.add(trust*robust(errors[0])*norm[0], c[0])
+		t.add(0.6*trust*robust(errors[0])*norm[0], c[0])
 		for i := 1; i < 3; i++ {
 			t.add(gradientWeight*trust*interior(u, x, y)*robust(errors[1]+errors[2])*norm[i], c[i])
 		}
@@ -116,9 +117,9 @@ func (p pair) conductance(x, y, nx, ny int) float64 {
 	for k, w := range p.flow {
 		variation += square(w.Nearest(left+1, top)-w.At(left, top)-p.slope[k][0]) + square(w.Nearest(left, top+1)-w.At(left, top)-p.slope[k][1])
 	}
-	step := square(p.from.At(nx, ny)-p.from.At(x, y)) / (55*square(p.unit) + 8*p.variance)
+	step := square(p.from.At(nx, ny)-p.from.At(x, y)) / (50*square(p.unit) + 8*p.variance)
 	noisy := p.variance / (p.variance + square(2*p.unit))
-	return (1 + 1.4*noisy) * (0.1 + 0.9/(1+step)) / math.Sqrt(variation)
+	return (1 + 1.8*noisy) * (0.13 + 0.87/(1+step)) / math.Sqrt(variation)
 }
 
 // EstimateSlope implements compute.FlowOps.
@@ -133,7 +134,7 @@ func (d *Device) EstimateSlope(job compute.SlopeEstimation) {
 				here[k] = [2]float64{(w.At(x+1, y) - w.At(x-1, y)) / 2, (w.At(x, y+1) - w.At(x, y-1)) / 2}
 				distance += square(here[k][0]-p.slope[k][0]) + square(here[k][1]-p.slope[k][1])
 			}
-			weight := p.flow.inside(x, y) / square(1+distance/0.01)
+			weight := p.flow.inside(x, y) / square(1+distance/0.005)
 			for k := range 4 {
 				sums[k/2][k%2] += weight * here[k/2][k%2]
 			}

@@ -43,17 +43,17 @@ type Plan struct {
 	GradientWeight, Smoothness float64
 }
 
-// The weights and the plans were tuned for endpoint error in a given time, on Middlebury's pairs and on the
+// The weights and the plans were tuned for endpoint error in a given time, on Middlebury's and KITTI's pairs and on the
 // synthetic scenes of bench/. The reference presets' were tuned on Yosemite.
 const (
-	gradientWeight, smoothness                   = 1.8, 2.0
+	gradientWeight, smoothness                   = 1.8, 1.9
 	referenceGradientWeight, referenceSmoothness = 16, 110
 )
 
 var plans = [...]Plan{
 	Fast:        {2, [4]int{3, 2, 6, 8}, 2, 3, 8, 0, gradientWeight, smoothness},
-	Balanced:    {1, [4]int{2, 3, 8, 10}, 1, 2, 16, 0, gradientWeight, smoothness},
-	Best:        {0, [4]int{6, 8, 10, 12}, 0, 1, 24, 0, gradientWeight, 2.7},
+	Balanced:    {1, [4]int{2, 3, 6, 8}, 1, 2, 16, 0, gradientWeight, smoothness},
+	Best:        {0, [4]int{5, 8, 10, 12}, 0, 1, 24, 0, gradientWeight, 2.5},
 	ReferenceRT: {0, [4]int{5, 5, 5, 5}, 0, 0, 0, 1, referenceGradientWeight, referenceSmoothness},
 	Reference:   {0, [4]int{10, 10, 10, 10}, 0, 0, 0, 2, referenceGradientWeight, referenceSmoothness},
 }

@@ -33,13 +33,13 @@ func TestSceneIsScoredAndDrawn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	// The third panel is the wheel, on which the town's drift to the left is pale, with little red.
+	// The third panel is the wheel, on which the town's jolt up and to the left is blue.
 	row := still.Row(2*l.bar + sceneHeight + sceneHeight*2/3)
 	var rgb [3]int
 	for i, level := range row[3*l.gap:][:3*sceneWidth] {
 		rgb[i%3] += int(level)
 	}
-	if rgb[1] < 230*sceneWidth || rgb[0] > min(rgb[1], rgb[2])-15*sceneWidth {
+	if rgb[2] < 230*sceneWidth || rgb[0] > rgb[1]-15*sceneWidth {
 		t.Errorf("the flow panel has a row that sums to %v", rgb)
 	}
 }
