@@ -85,7 +85,7 @@ FORMULA real visibility(FlowScale scale, Sides us, Sides vs) {
 }
 
 FORMULA real robust_weight(real squared) {
-  real padded = squared + 0.08f;
+  real padded = squared + 0.1f;
   return rsqrt_fast(padded + 0.25f * padded * padded);
 }
 
@@ -99,8 +99,7 @@ FORMULA FlowBlock data_block(FlowScale scale, Derivatives d, real u, real v, rea
                              real *confidence) {
   real xy2 = d.xy * d.xy, slope = d.x * d.x + d.y * d.y;
   real gray = rcp_fast(slope + scale.floor);
-  float fine_floor = 0.33f * scale.floor;
-  real across = rcp_fast(d.xx * d.xx + xy2 + fine_floor), down = rcp_fast(d.yy * d.yy + xy2 + fine_floor);
+  real across = rcp_fast(d.xx * d.xx + xy2 + scale.floor), down = rcp_fast(d.yy * d.yy + xy2 + scale.floor);
   real gray_error = d.z * d.z * gray, gradient_error = d.xz * d.xz * across + d.yz * d.yz * down;
   *confidence = 255 * trust * slope * gray * rcp_fast(1 + 0.5f * (gray_error + gradient_error));
 

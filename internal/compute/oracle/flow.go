@@ -84,7 +84,7 @@ var neighbors = [4][2]int{{-1, 0}, {1, 0}, {0, -1}, {0, 1}}
 // dataTerms returns each place's tensor with frozen robust weights, and its confidence.
 func (p pair) dataTerms(gradientWeight float64) ([]tensor, grid.Grid) {
 	floor, constraints := 0.16*square(p.unit)+3.2*p.variance, p.constraints(p.flow.warp(p.to))
-	robust := func(e float64) float64 { return 1 / math.Sqrt((e+0.08)*(1+0.25*(e+0.08))) }
+	robust := func(e float64) float64 { return 1 / math.Sqrt((e+0.1)*(1+0.25*(e+0.1))) }
 	var tensors []tensor
 	confidence := grid.Tabulate(p.from.Size, func(x, y int) float64 {
 		u, v := p.flow[0], p.flow[1]
@@ -94,7 +94,7 @@ func (p pair) dataTerms(gradientWeight float64) ([]tensor, grid.Grid) {
 		c[1].x, c[2].y = 0.75*c[1].x, 0.75*c[2].y
 		var norm, errors [3]float64
 		for i := range c {
-			norm[i] = 1 / (square(c[i].x) + square(c[i].y) + floor*[3]float64{1, 0.33, 0.33}[i])
+			norm[i] = 1 / (square(c[i].x) + square(c[i].y) + floor)
 			errors[i] = square(c[i].z) * norm[i]
 		}
 		t := tensor{xx: 1e-3, yy: 1e-3}

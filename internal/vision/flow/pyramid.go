@@ -64,5 +64,6 @@ func noiseShare(level int) float32 {
 	if level == 0 {
 		return 0.6 // less than all, since the data term averages over neighbors
 	}
-	return float32(0.3 * math.Pow(0.45, float64(level-1)))
+	// The coarsest levels get more than that, or a blank picture's flow would drift with its noise.
+	return float32(max(0.3*math.Pow(0.45, float64(level-1)), 0.07))
 }

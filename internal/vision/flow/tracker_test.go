@@ -91,8 +91,8 @@ func TestNoiseIsNotFollowed(t *testing.T) {
 	if miss := got.miss(whole(size), 4, 1); miss > 0.4 || got.Cut {
 		t.Errorf("off by %.2f, with %+v", miss, got.Summary)
 	}
-	if got := follow(t, "GRAY8", Defaults(), ct.Noisy(ct.Flat(size, 20), 6, 1), ct.Noisy(ct.Flat(size, 20), 6, 2)); got.Cut || ct.Mean(got.confidence) > 50 {
-		t.Errorf("noise alone has a confidence of %.0f, with %+v", ct.Mean(got.confidence), got.Summary)
+	if got := follow(t, "GRAY8", Defaults(), ct.Noisy(ct.Flat(size, 20), 6, 1), ct.Noisy(ct.Flat(size, 20), 6, 2)); got.Cut || ct.Mean(got.confidence) > 50 || got.miss(whole(size), 0, 0) > 1.5 {
+		t.Errorf("noise alone has a confidence of %.0f and a flow of %.2f, with %+v", ct.Mean(got.confidence), got.miss(whole(size), 0, 0), got.Summary)
 	}
 }
 
