@@ -129,14 +129,14 @@ FORMULA Match find_match(const Seeker *s, float noise) {
       best = distant;
   }
   best = cheapest(s, NEAREST, best.shift, own);
-  if (best.cost + noise > 0.55f * (now + noise) || best.cost > variance + noise)
+  if (best.cost + noise > 0.6f * (now + noise) || best.cost > variance + noise)
     return none;
 
   // Covered background finds look-alikes. Those are already explained by the flow that leads to them.
   Shift target = shift_of(s->x + best.shift.x, s->y + best.shift.y),
         theirs = floor_vector(flow, target.x + 4, target.y + 4);
   int apart = __builtin_abs(theirs.x - best.shift.x) + __builtin_abs(theirs.y - best.shift.y);
-  if (apart > 3 && best.cost + noise > 0.3f * (cheapest(s, RIVALS, theirs, target).cost + noise))
+  if (apart > 3 && best.cost + noise > 0.4f * (cheapest(s, RIVALS, theirs, target).cost + noise))
     return none;
   return best;
 }

@@ -83,14 +83,14 @@ func (p pair) match(job compute.Searching, prior field, patch image.Point, noise
 		best, _ = cheapest(append([]image.Point{best}, lattice(own.Sub(image.Pt(job.Radius, job.Radius)), job.Radius+1, 2)...), cost)
 	}
 	best, minimum = cheapest(lattice(best.Sub(image.Pt(1, 1)), 3, 1), cost)
-	if minimum+noise > 0.55*(now+noise) || minimum > variance+noise {
+	if minimum+noise > 0.6*(now+noise) || minimum > variance+noise {
 		return own, false
 	}
 	target := patch.Add(best)
 	theirs := p.flow.whole(target.Add(middle), 1, math.Floor)
 	_, rival := cheapest(lattice(theirs, 2, 1), func(shift image.Point) float64 { return p.cost(target.Sub(shift), target) })
 	apart := theirs.Sub(best)
-	return best, max(apart.X, -apart.X)+max(apart.Y, -apart.Y) <= 3 || minimum+noise <= 0.3*(rival+noise)
+	return best, max(apart.X, -apart.X)+max(apart.Y, -apart.Y) <= 3 || minimum+noise <= 0.4*(rival+noise)
 }
 
 // Search implements compute.FlowOps.

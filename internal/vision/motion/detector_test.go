@@ -102,7 +102,7 @@ func TestTheSameWalkAtAnyRateOnAnyGround(t *testing.T) {
 		"1 a second":      {frames: 12, picture: walk(yard, 10), sigma: 3, step: time.Second},
 		"a blank wall":    {frames: 60, picture: walk(plain, 30), sigma: 2},
 		"at dusk":         {frames: 70, picture: func(n int) grid.Grid { return ct.Scaled(walk(yard, 30)(n), 0.3) }, sigma: 5},
-		"60 a second":     {frames: 140, picture: walk(yard, 70), sigma: 3, step: time.Second / 60},
+		"60 a second":     {frames: 146, picture: walk(yard, 70), sigma: 3, step: time.Second / 60},
 		"repeated frames": {frames: 80, picture: func(n int) grid.Grid { return walk(yard, 14)(n / 3) }},
 		"a shaking camera": {frames: 60, sigma: 3, picture: func(n int) grid.Grid {
 			return shaken(walk(yard, 30)(n), n)
