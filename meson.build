@@ -1,4 +1,4 @@
-project('mgvision', 'c', version: '0.1.0', license: 'LGPL-2.1-or-later', meson_version: '>=0.63')
+project('mgvision', 'c', version: '0.2.0', license: 'LGPL-2.1-or-later', meson_version: '>=0.63')
 
 gstreamer = dependency('gstreamer-1.0', version: '>=1.20')
 dependency('gstreamer-video-1.0')

@@ -66,7 +66,7 @@ def main() -> None:
         show(matching.compare(options.build / "mgvision", bandwidth))
         show(matching.compare_search(options.build / "mgvision"))
     if "scaling" in parts:
-        show(scaling.compare(bandwidth))
+        show(scaling.compare(options.build / "mgvision", bandwidth))
     if "papers" in parts:
         show(papers.compare(options.data))
     (options.out / "results.md").write_text("\n\n".join(sections) + "\n")

@@ -54,14 +54,18 @@ def lettering(text: str) -> footage.Picture:
     return alpha
 
 
+def logo(number: int) -> footage.Picture:
+    alpha = lettering(f"TV{number}")
+    return np.asarray(np.dstack([np.full_like(alpha, 255)] * 3 + [alpha]), np.uint8)
+
+
 def compare_search(tool: Path) -> str:
-    alphas = [lettering(f"TV{number}") for number in range(8)]
-    logos = [[np.asarray(np.dstack([np.full_like(alpha, 255)] * 3 + [alpha]), np.uint8)] for alpha in alphas]
+    logos, alpha = [[logo(number)] for number in range(8)], lettering("TV0")
     plain = footage.timed_video((1920, 1080)).lumas()
     branded = footage.Video("GRAY8", [frame.copy() for frame in plain.frames])
     for frame in branded.frames:
         corner = frame[80:176, 1600:1792]
-        corner[:] = corner + (255 - corner) * (alphas[0] / 255 * 0.7)
+        corner[:] = corner + (255 - corner) * (alpha / 255 * 0.7)
     with tempfile.TemporaryDirectory() as folder:
         one = train(tool, logos[:1], Path(folder), "--search")
         if not elements.play(one, branded, lambda _: None)[-1].get_value("label"):
@@ -73,7 +77,7 @@ def compare_search(tool: Path) -> str:
             "Eight logos, all sizes": elements.frame_time(train(tool, logos, Path(folder), "--search"), plain),
         }
     times["OpenCV matchTemplate, one size"] = machine.milliseconds(
-        lambda: cv2.matchTemplate(branded.frames[0], alphas[0], cv2.TM_CCOEFF_NORMED)
+        lambda: cv2.matchTemplate(branded.frames[0], alpha, cv2.TM_CCOEFF_NORMED)
     )
     rows = [[name, f"{time:.1f}"] for name, time in times.items()]
     return "## Searching 1080p for a logo\n\n" + report.table(["Method", "ms"], rows)

@@ -10,7 +10,7 @@ import (
 )
 
 // Version is the version of the plugin and the tool.
-const Version = "0.1.0"
+const Version = "0.2.0"
 
 // Register initializes GStreamer and makes the elements available in this process, in place of an
 // installed plugin, which would bring a second Go runtime. It may be called any number of times.

@@ -10,7 +10,7 @@ labels:
 images:
   - name: mgvision
     newName: mgvision # where you pushed it
-    newTag: 0.1.0
+    newTag: 0.2.0
 # The ConfigMap's name ends in a hash of its content, so a change restarts the pods.
 configMapGenerator:
   - name: mgvision
