@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -162,6 +164,19 @@ func wantSameSound(t *testing.T, got, want played, fixedRate, trimmed bool) {
 	}
 	if !slices.EqualFunc(have, wanted, func(a, b float64) bool { return math.Abs(a-b) < slack }) {
 		t.Errorf("the sound starts, beeps and ends at %.3f s from the flash; want %.3f", have, wanted)
+	}
+}
+
+func TestATrimmedFileFromAServerGetsANotice(t *testing.T) {
+	t.Chdir(t.TempDir())
+	server := httptest.NewServer(http.FileServer(http.Dir(".")))
+	defer server.Close()
+	ffmpeg(t, fmt.Sprintf("-f lavfi -i "+chart+" -f lavfi -i "+hum+" -pix_fmt yuv420p -sc_threshold 0 whole.mp4", "25", "48000"))
+	for start, warned := range map[string]bool{"0": false, "0.6": true} {
+		ffmpeg(t, "-ss "+start+" -i whole.mp4 -c copy -movflags +faststart in.mp4")
+		if notices := unchanged(t, server.URL+"/in.mp4", "out.mp4", "") + unchanged(t, "in.mp4", "out.mp4", ""); strings.Count(notices, "trimmed") == 1 != warned {
+			t.Errorf("from %s s: notices %q", start, notices)
+		}
 	}
 }
 

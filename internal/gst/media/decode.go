@@ -98,7 +98,7 @@ func (d *decoder) findStreams(ctx context.Context, uri string, decode Element) e
 	if err := d.await(ctx, d.video.arrived); err != nil {
 		return err
 	}
-	if !d.video.pad.HasCurrentCaps() {
+	if d.warnOfStreamedCut(); !d.video.pad.HasCurrentCaps() {
 		return d.noFrames()
 	}
 	d.orientation = orientationOf(d.video.pad)

@@ -50,6 +50,8 @@ static void mind_cuts(GstBin *pipeline, GstBin *parent, GstElement *element, Pat
 	}
 }
 
+static gboolean is_pulling(void *element) { return GST_PAD_MODE(GST_ELEMENT(element)->sinkpads->data) == GST_PAD_MODE_PULL; }
+
 static void free_patch(gpointer patch, GClosure *unused) { g_free(patch); }
 
 static void add_mind_cuts(void *pipeline, Patch patch) {
@@ -60,6 +62,7 @@ import "C"
 
 import (
 	"runtime"
+	"time"
 
 	"github.com/go-gst/go-gst/gst"
 
@@ -80,4 +83,18 @@ func mindCuts(bin *gst.Pipeline, input string) {
 	}
 	C.add_mind_cuts(bin.Unsafe(), patch)
 	runtime.KeepAlive(bin)
+}
+
+// warnOfStreamedCut speaks of a trimmed MP4 that mindCuts could not read ahead.
+func (d *decoder) warnOfStreamedCut() {
+	const reordering = 300 * time.Millisecond   // by which any video may start late
+	elements, _ := d.bin.GetElementsRecursive() // without them there is nothing to say
+	for _, e := range elements {
+		if e.TypeFromInstance().Name() != "GstQTDemux" || C.is_pulling(e.Unsafe()) != 0 || e.GetStaticPad("video_0") == nil {
+			continue
+		}
+		if event := e.GetStaticPad("video_0").GetStickyEvent(gst.EventTypeSegment, 0); event != nil && time.Duration(event.ParseSegment().GetStart()) > reordering {
+			d.say("%s: GStreamer may lose the end of a trimmed MP4 that comes through a pipe or a network; give it as a file", d.input)
+		}
+	}
 }
