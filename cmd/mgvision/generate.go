@@ -69,7 +69,16 @@ func fishCompletion(app *cli.App) (string, error) {
 			}
 		}
 	}
-	return app.ToFishCompletion()
+	script, err := app.ToFishCompletion()
+	for _, command := range outlineOf(app).Commands { // urfave/cli knows no choices
+		for _, flag := range command.Flags {
+			if flag.Choices != nil {
+				script += fmt.Sprintf("complete -c mgvision -n '__fish_seen_subcommand_from %s' -l %s -x -a '%s'\n",
+					command.Name, strings.TrimLeft(flag.Names[0], "-"), strings.Join(flag.Choices, " "))
+			}
+		}
+	}
+	return script, err
 }
 
 func fromTemplate(name string) func(*cli.App) (string, error) {

@@ -26,7 +26,7 @@ const (
 	// An interval is a gap if it is longer than gapFrames of the frames' own duration, and than minGap. One or two lost
 	// frames are still made up.
 	gapFrames, minGap = 3.5, uint64(200 * time.Millisecond)
-	// maxFill is the most of a gap that is filled with repeats.
+	// maxFill is the most of a gap that is filled with repeats, on the input's clock and on the output's.
 	maxFill = uint64(time.Minute)
 	// None is an unknown time.
 	None = math.MaxUint64
@@ -94,7 +94,7 @@ func (s *Schedule) Due(draining bool) (slot Slot, due bool) {
 	previous, last := float64(s.previous-s.origin), float64(s.last-s.origin)
 	// Containers round timestamps to milliseconds.
 	slack := min(1e6, 0.05*float64(s.duration), 0.25*s.Speed*float64(s.offset(1)))
-	if float64(s.offset(s.next))*s.Speed > previous+float64(maxFill) && s.gap {
+	if float64(s.offset(s.next))*s.Speed > previous+float64(maxFill)*min(s.Speed, 1) && s.gap {
 		s.next = max(s.next, uint64(math.Ceil((last-slack)/s.Speed*float64(s.Num)/float64(s.Den)/1e9)))
 	}
 	slot = Slot{Origin: s.origin, Offset: s.offset(s.next), Duration: s.offset(s.next+1) - s.offset(s.next)}
