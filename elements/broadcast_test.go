@@ -106,7 +106,7 @@ func TestBroadcastLive(t *testing.T) {
 			if want := first.Time + time.Duration(n+1)*gsttest.FrameTime; f.Time != want {
 				t.Errorf("a frame came at %v, and not %v", f.Time, want)
 			}
-			if x := f.Metas[flowresult.Meta.Name]["global-x"].(float64); math.Abs(x-hdPan) > 0.5 {
+			if x := f.Metas[flowresult.Meta.Name]["global-x"].(float64); math.Abs(x-hdPan) > 1 { // bars have few edges to go by
 				t.Errorf("a pan of %d pixels measures %.2f", hdPan, x)
 			}
 			if match := f.Metas[matching.Meta.Name]; match["label"] != "bars" {

@@ -185,13 +185,25 @@ func TestFlowComparesLikeFields(t *testing.T) {
 		fields := [2]grid.Grid{terrain(medium, 1, 3*n, -2*n), terrain(medium, 2, -5*n, 0)}
 		woven[n] = gsttest.Picture("I422_10LE", grid.Tabulate(medium, func(x, y int) float64 { return fields[y%2].At(x, y) }))
 	}
+	wantFields := func(t *testing.T, what string, f *Flow) {
+		for i, want := range [2][2]float64{{3, -2}, {-5, 0}} {
+			field := *f // whose camera has the mean of both
+			field.Height, field.Vectors, field.Confidence = f.Height/2, nil, nil
+			field.GlobalX, field.GlobalY = f.GlobalX+1+want[0], f.GlobalY+1+want[1]
+			for y := i; y < f.Height; y += 2 {
+				field.Vectors = append(field.Vectors, f.Vectors[2*y*f.Width:][:2*f.Width]...)
+				field.Confidence = append(field.Confidence, f.Confidence[y*f.Width:][:f.Width]...)
+			}
+			wantShift(t, what, &field, want[0], want[1])
+		}
+	}
 	as := func(frames []gsttest.Frame, mode string, flags gsttest.Flags) []gsttest.Frame {
 		return changed(frames, func(f *gsttest.Frame) { f.Caps, f.Flags = "interlace-mode="+mode, flags })
 	}
 	eachBackend(t, func(t *testing.T, mgflow string) {
 		for _, flags := range []gsttest.Flags{0, gsttest.TopFirst} {
 			f := flows(t, gsttest.New(t, mgflow), as(woven[:2], "interleaved", flags))[1]
-			if wantShift(t, "interleaved", f, 3, -2); f.Width != medium.Width || f.Height != medium.Height {
+			if wantFields(t, "interleaved", f); f.Width != medium.Width || f.Height != medium.Height {
 				t.Errorf("%dx%d vectors", f.Width, f.Height)
 			}
 		}
@@ -199,7 +211,7 @@ func TestFlowComparesLikeFields(t *testing.T) {
 		whole := as(pan("I422_10LE", medium, 1, 0, 1, 2), "mixed", 0)
 		got := flows(t, gsttest.New(t, mgflow), slices.Concat(whole, as(woven, "mixed", gsttest.Interlaced), whole))
 		wantShift(t, "progressive in a mixed stream", got[1], 0, 1)
-		wantShift(t, "interlaced in a mixed stream", got[4], 3, -2)
+		wantFields(t, "interlaced in a mixed stream", got[4])
 		wantShift(t, "progressive again", got[6], 0, 1)
 	})
 }
