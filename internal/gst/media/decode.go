@@ -114,12 +114,27 @@ func (d *decoder) noFrames() error { return d.suspectHardware(d.errorf("%w", err
 
 // await reads the bus until flag is set, and once more after that.
 func (d *decoder) await(ctx context.Context, flag *atomic.Bool) error {
-	for !flag.Load() {
+	failedBefore := false
+	for polls := 1; !flag.Load(); polls++ {
+		// decodebin swallows the error of a demuxer that fails while it is being connected.
+		failed := polls%250 == 0 && d.hasFailedPad()
 		if err := d.poll(ctx, 2*time.Millisecond); err != nil {
 			return err
 		}
+		if failed && failedBefore {
+			return cmp.Or(d.unknownPixels(), d.noFrames())
+		}
+		failedBefore = failedBefore || failed // its error may still be on its way
 	}
 	return d.poll(ctx, 0)
+}
+
+func (d *decoder) hasFailedPad() bool {
+	elements, _ := d.bin.GetElementsRecursive() // the next look finds them
+	return slices.ContainsFunc(elements, func(e *gst.Element) bool {
+		pads, _ := e.GetSrcPads() // likewise
+		return slices.ContainsFunc(pads, func(pad *gst.Pad) bool { return pad.GetLastFlowReturn() <= gst.FlowNotNegotiated })
+	})
 }
 
 // lacks returns the first missing plugin for a media type with such a prefix.

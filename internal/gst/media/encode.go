@@ -141,7 +141,10 @@ func (e *encoder) conform(info VideoInfo, codec videoCodec, format string) ([]El
 	if e.container.fixedRate {
 		// Filling the time before the first frame keeps the sound in step.
 		soundless := strconv.FormatBool(e.muxer == nil)
-		elements = append(elements, playingTimes, element("videorate", "skip-to-first", soundless), capsFilter("video/x-raw,framerate=%s", info.Rate.orDefault()))
+		if e.muxer != nil {
+			elements = append(elements, playingTimes)
+		}
+		elements = append(elements, element("videorate", "skip-to-first", soundless), capsFilter("video/x-raw,framerate=%s", info.Rate.orDefault()))
 	} else if rate := codec.nominalRate(info.Rate); rate != info.Rate {
 		elements = append(elements, element("capssetter", "caps", "video/x-raw,framerate="+rate.String()))
 	}
