@@ -158,7 +158,7 @@ func (l *Live) buildFilters() error {
 	if o.NoFrames {
 		convert = nil
 	} else if slices.ContainsFunc(o.Filters, func(e Element) bool { return !e.takesCUDA() }) {
-		convert = append(l.frames.toHost(), convert...)
+		convert = append(l.toHost(), convert...)
 	}
 	// These sources may give frames faster than they were filmed.
 	paced := slices.Contains([]string{"file", "http", "https"}, o.URL.Scheme) && !o.Repeat
@@ -180,8 +180,16 @@ func (l *Live) buildFilters() error {
 	return err
 }
 
+// toHost also takes the formats of a software decoder that cudadownload lacks, such as gray.
+func (l *Live) toHost() []Element {
+	if !l.frames.onGPU {
+		return nil
+	}
+	return append([]Element{element("videoconvert")}, l.frames.toHost()...)
+}
+
 func (l *Live) addEncoder(tee *gst.Element) (chain, error) {
-	branch, err := l.add(slices.Concat([]Element{leakyQueue}, l.frames.toHost(), liveEncoder)...)
+	branch, err := l.add(slices.Concat([]Element{leakyQueue}, l.toHost(), liveEncoder)...)
 	if err != nil {
 		return nil, err
 	}

@@ -42,7 +42,7 @@ export function cameraView(name, signal) {
    * @param {string} done what to say afterwards
    */
   function send(method, route, done) {
-    const edit = method === "GET" ? edits : ++edits;
+    const edit = method === "GET" || method === "POST" ? edits : ++edits;
     waiting++;
     queue = queue.then(async () => {
       try {
