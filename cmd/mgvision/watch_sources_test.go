@@ -95,7 +95,10 @@ func TestWatchTakesJPEGsOverHTTP(t *testing.T) {
 	for _, name := range []string{"stream", "basic.jpg", "digest.jpg"} {
 		w.await(moves(name, true))
 	}
-	cameratest.Eventually(t, "the clips to begin", func() bool { return !strings.Contains(w.get("/api/visits"), `"clips":[]`) })
+	cameratest.Eventually(t, "the clips to begin", func() bool {
+		visits := w.get("/api/visits")
+		return strings.Count(visits, `"clips":`) >= 3 && !strings.Contains(visits, `"clips":[]`)
+	})
 	if w.stop(); w.count(fields{"type": "offline"}) != 3 || w.count(fields{"reason": "stopped"}) != 3 {
 		t.Error("a camera flapped")
 	}
