@@ -59,12 +59,20 @@ func (l *link) inspectCertificate(ctx context.Context) (pin string, distrust err
 	if err == nil && len(paths[0]) > 1 {
 		err = chain[0].VerifyHostname(l.URL.Hostname())
 	}
-	if err != nil {
-		return "", fmt.Errorf("its certificate is not trusted (%s); in the configuration, give the camera ca-file, or fingerprint: %s",
-			strings.TrimPrefix(err.Error(), "x509: "), shown)
+	if err == nil {
+		return shown, nil
 	}
-	return shown, nil
+	distrust = fmt.Errorf("its certificate is not trusted (%s); in the configuration, give the camera ca-file, or fingerprint: %s",
+		strings.TrimPrefix(err.Error(), "x509: "), shown)
+	if errors.As(err, new(x509.UnknownAuthorityError)) {
+		distrust = unsignedError{distrust}
+	}
+	return "", distrust
 }
+
+// unsignedError is a distrust that GStreamer must not be left to confirm: GLib would resume, unchecked, the session
+// of another camera that has pinned the same server.
+type unsignedError struct{ error }
 
 // explainLogin says why a login was refused. To tell, it asks an RTSP server once more, without a password.
 func (l *link) explainLogin(ctx context.Context) error {

@@ -98,7 +98,7 @@ func (l *link) open(ctx context.Context, options media.LiveOptions) (live *media
 	if password != l.password {
 		l.password, l.refusals = password, 0
 	}
-	if options.Pin, l.distrust = l.inspectCertificate(ctx); l.distrust != nil && l.TLS != (config.TLS{}) {
+	if options.Pin, l.distrust = l.inspectCertificate(ctx); l.distrust != nil && l.TLS != (config.TLS{}) || errors.As(l.distrust, new(unsignedError)) {
 		return nil, l.distrust
 	}
 	options.URL, options.User, options.Password, options.Timeout, options.Repeat = l.URL, l.User, password, l.timeout, l.repeat

@@ -178,7 +178,7 @@ func (p *Publisher) connection(ctx context.Context) error {
 	defer client.Disconnect(100)
 	if err := await(ctx, client.Connect()); errors.As(err, new(*tls.CertificateVerificationError)) {
 		return fmt.Errorf("%w; give mqtt the ca-file of the authority that signed it", err)
-	} else if err != nil && strings.Contains(err.Error(), "certificate") {
+	} else if err != nil && wantsCertificate(err, p.options) {
 		return fmt.Errorf("%w; give mqtt a cert-file and a key-file that the broker takes", err)
 	} else if err != nil {
 		return err
@@ -307,4 +307,10 @@ func await(ctx context.Context, token paho.Token) error {
 	case <-time.After(timeout):
 		return fmt.Errorf("no answer in %v", timeout)
 	}
+}
+
+// wantsCertificate reports whether a broker may have refused the client's certificate. Under TLS 1.3, its reset can overtake its alert.
+func wantsCertificate(err error, options Options) bool {
+	hungUp := strings.Contains(err.Error(), "connection reset") || strings.Contains(err.Error(), "broken pipe")
+	return strings.Contains(err.Error(), "certificate") || hungUp && options.URL.Scheme == "mqtts"
 }
