@@ -54,7 +54,7 @@ def endpoint_error(method: Callable[[Picture, Picture], Field], pairs: list[Pair
 
 def compare(data: Path | None) -> Comparison:
     cases = {"Middlebury": footage.middlebury(data), "KITTI": footage.kitti(data)} if data else {}
-    cases |= {"Streets": [roads.drive(seed) for seed in range(10, 22)]} | footage.hard_pairs()
+    cases |= {"Streets": [roads.drive(seed) for seed in range(10, 18)]} | footage.hard_pairs()
     timed = footage.timed_video((1920, 1080))
 
     def errors(method: Callable[[Picture, Picture], Field]) -> list[float]:

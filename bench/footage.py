@@ -194,6 +194,8 @@ def kitti(data: Path) -> list[Pair]:
     def pair(folder: Path) -> Pair:
         coded = cv2.imread(str(folder / "flow10.png"), cv2.IMREAD_UNCHANGED)  # known, v and u, in 64ths from 2^15
         truth = np.where(coded[..., :1] > 0, coded[..., [2, 1]] / 64 - 512, np.inf).astype(np.float32)
-        return Pair(read(folder / "frame10.png"), read(folder / "frame11.png"), truth)
+        unpadded = np.s_[:, : truth.shape[1] // 4 * 4]
+        first, second = (read(folder / name)[unpadded].copy() for name in ("frame10.png", "frame11.png"))
+        return Pair(first, second, truth[unpadded])
 
     return [pair(folder) for folder in sorted((data / "flow/kitti").iterdir())]
