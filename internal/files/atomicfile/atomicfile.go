@@ -9,6 +9,8 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/mgvision/mgvision/internal/files/pipe"
 )
 
 // File is an output that is still hidden, under a temporary name beside its
@@ -57,7 +59,11 @@ func checkReplaceable(path string, inputs []string) error {
 func CheckDistinct(path string, inputs ...string) error {
 	if output, err := os.Stat(path); err == nil {
 		for _, name := range inputs {
-			if input, err := os.Stat(name); err == nil && os.SameFile(input, output) {
+			input, err := os.Stat(name)
+			if name == pipe.Standard { // which a shell may have opened on a file
+				input, err = os.Stdin.Stat()
+			}
+			if err == nil && os.SameFile(input, output) {
 				return fmt.Errorf("%s: the output would replace the input %s; choose another name", path, name)
 			}
 		}

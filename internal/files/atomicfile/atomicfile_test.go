@@ -101,6 +101,18 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestFileOnStandardInputIsNotReplaced(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "in")
+	file, err := os.Create(path)
+	must(t, err)
+	defer file.Close()
+	defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
+	os.Stdin = file
+	if _, err := Create(path, "-"); err == nil || !strings.Contains(err.Error(), "would replace the input") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestExplainNamesTheOutput(t *testing.T) {
 	err := Explain("out.png", &os.PathError{Op: "write", Path: ".out.png123", Err: syscall.ENOSPC})
 	if want := "out.png: no space left on device; free some space or write to another disk"; err.Error() != want || !errors.Is(err, syscall.ENOSPC) {
