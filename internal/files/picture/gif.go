@@ -166,12 +166,12 @@ func writeGIF(w *Writer, p *Picture) error {
 }
 
 func nearestOpaque(palette color.Palette, c color.RGBA) (index uint8) {
-	least := 1 << 30
+	minDistance := 1 << 30
 	for i, entry := range palette {
 		r, g, b, alpha := entry.RGBA()
 		dr, dg, db := int(r>>8)-int(c.R), int(g>>8)-int(c.G), int(b>>8)-int(c.B)
-		if distance := dr*dr + dg*dg + db*db; alpha != 0 && distance < least {
-			index, least = uint8(i), distance
+		if distance := dr*dr + dg*dg + db*db; alpha != 0 && distance < minDistance {
+			index, minDistance = uint8(i), distance
 		}
 	}
 	return index

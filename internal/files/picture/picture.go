@@ -69,6 +69,7 @@ type Metadata struct {
 	profile      []byte    // ICC color profile
 	exif         []byte    // with its orientation reset
 	pngChunks    []byte    // whole chunks of text, and those that describe color and pixel size
+	pngText      bool      // is among them
 	jfif         []byte    // the whole segment, for its pixel size
 	jpegSegments []byte    // whole segments of XMP, IPTC and comments
 	tiffTags     tiff.Tags // resolution, and ImageJ's description of a stack

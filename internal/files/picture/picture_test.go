@@ -221,6 +221,20 @@ func TestWriterSaysWhatItCannotHold(t *testing.T) {
 	wantError(t, err, Extensions)
 }
 
+func TestLostProfileAndTextAreSaid(t *testing.T) {
+	file := encode(t, "a.png", random(RGB, 4, 4, 1))
+	p := must(decode(slices.Concat(file[:33], appendChunk(nil, "tEXt", []byte("Author\x00A")), file[33:])))[0]
+	for _, c := range []struct {
+		space, name string
+		want        int
+	}{{"RGB ", "a.png", 0}, {"RGB ", "a.jpg", 1}, {"RGB ", "a.ppm", 2}, {"CMYK", "a.png", 1}} {
+		p.Metadata.profile = append(make([]byte, 16), c.space...)
+		if got := must(NewWriter(nil, c.name, 1)).Losses(p); len(got) != c.want {
+			t.Errorf("%v: the losses are %q", c, got)
+		}
+	}
+}
+
 func TestPublicOddFiles(t *testing.T) {
 	data := os.Getenv("MGVISION_DATA")
 	if data == "" {

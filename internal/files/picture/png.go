@@ -45,7 +45,10 @@ func readPNGHeader(r *bufio.Reader) (header, error) {
 			h.takeEXIF(data)
 		case "iCCP":
 			h.profile = inflateProfile(data)
-		case "gAMA", "cHRM", "sRGB", "cICP", "pHYs", "tEXt", "zTXt", "iTXt":
+		case "tEXt", "zTXt", "iTXt":
+			h.pngText = true
+			fallthrough
+		case "gAMA", "cHRM", "sRGB", "cICP", "pHYs":
 			if data != nil && len(h.pngChunks) < maxMetadata {
 				h.pngChunks = appendChunk(h.pngChunks, name, xmpOrientation.ReplaceAll(data, []byte("${1}1")))
 			}

@@ -25,6 +25,8 @@ func readWebPHeader(r *bufio.Reader) (h header, _ error) {
 			return h, errors.New("an animated WebP, which cannot be read whole; convert it to a video or a GIF")
 		case "ICCP":
 			h.profile, err = io.ReadAll(content)
+		case "XMP ":
+			h.losses = []string{"the WebP's XMP is not kept"}
 		case "EXIF":
 			var exif []byte
 			exif, err = io.ReadAll(content)

@@ -19,15 +19,17 @@ type fileType struct {
 	alpha bool
 	stack bool
 	exif  bool
+	icc   bool
 	write func(*Writer, *Picture) error
 }
 
 var (
-	jpegType = fileType{name: "JPEG", depth: 8, exif: true, write: writeJPEG}
-	tiffType = fileType{name: "TIFF", depth: 16, alpha: true, stack: true, write: writeTIFF}
+	pngType  = fileType{name: "PNG", depth: 16, alpha: true, exif: true, icc: true, write: writePNG}
+	jpegType = fileType{name: "JPEG", depth: 8, exif: true, icc: true, write: writeJPEG}
+	tiffType = fileType{name: "TIFF", depth: 16, alpha: true, stack: true, icc: true, write: writeTIFF}
 
 	fileTypes = map[string]fileType{
-		".png":  {name: "PNG", depth: 16, alpha: true, exif: true, write: writePNG},
+		".png":  pngType,
 		".gif":  {name: "GIF", depth: 8, alpha: true, stack: true, write: writeGIF},
 		".jpg":  jpegType,
 		".jpeg": jpegType,
@@ -81,6 +83,14 @@ func (w *Writer) Losses(p *Picture) []string {
 	m := p.Metadata
 	if m.exif != nil && (!w.kind.exif || w.kind.name == jpegType.name && !fitsJPEG(m.exif)) {
 		losses = append(losses, "EXIF is not kept; .png keeps it")
+	}
+	if len(m.profile) > 0 && p.profile() == nil {
+		losses = append(losses, "the ICC profile is for other channels than the result has, and is not kept")
+	} else if len(m.profile) > 0 && !w.kind.icc {
+		losses = append(losses, w.kind.name+" holds no ICC profile; .png and .tif keep it")
+	}
+	if m.pngText && w.kind.name != pngType.name {
+		losses = append(losses, "the PNG's text is not kept; .png keeps it")
 	}
 	if m.jpegSegments != nil && w.kind.name != jpegType.name {
 		losses = append(losses, "the JPEG's XMP, IPTC and comments are not kept; .jpg keeps them")
