@@ -75,6 +75,9 @@ func (w *watcher) adopt(plan *config.Config) error {
 	if err := w.apply(plan, plan); err != nil {
 		return err
 	}
+	for _, warning := range plan.PasswordWarnings() {
+		w.notice(warning)
+	}
 	if len(w.units) == 0 {
 		w.notice(fmt.Sprintf("shard %d of %d has no camera", w.options.Shard, w.options.Shards))
 	}

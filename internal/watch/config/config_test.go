@@ -107,6 +107,8 @@ func TestFaultsGetTheirLineAndNoPassword(t *testing.T) {
 		camera + "web: {password: secret}":                `line 5: unknown key "password"`,
 		camera + "mqtt: {url: 'mqtt://h', prefix: a/#}":   "line 5: expected the start of a topic",
 		camera + "mqtt: {url: 'mqtts://h', cert-file: a}": "together",
+		camera + "    mgflow: {zones: a:0,0,1,1}":         "line 5: within { }, a comma ends the value",
+		camera + "storage: {folder: ~/events}":            "line 5: only a shell expands",
 		camera + "---\nversion: 1":                        "a second document",
 	} {
 		if _, err := read(content); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
@@ -160,6 +162,13 @@ cameras:
 	}
 }
 
+func TestAPropertyMayHaveUnderscores(t *testing.T) {
+	c, err := read("version: 1\ncameras: {a: {url: 'rtsp://a/', mgflow: {grid_size: 16}}}")
+	if err != nil || c.Cameras[0].Flow["grid-size"] != "16" || len(c.Cameras[0].Flow) != len(FlowDefaults) {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	content, err := os.ReadFile("testdata/version1.yaml")
 	if err != nil {
@@ -199,6 +208,22 @@ func TestPasswordSources(t *testing.T) {
 	for _, login := range []Login{{env: "CAMERA_NOTHING"}, {file: file + "x"}} {
 		if _, err := login.Password(); err == nil {
 			t.Errorf("%+v has a password", login)
+		}
+	}
+}
+
+func TestADoubtfulPasswordFileGetsAWarning(t *testing.T) {
+	login := Login{file: filepath.Join(t.TempDir(), "password")}
+	c := Config{Web: login, RTSP: RTSP{Login: login}}
+	for content, want := range map[string]struct {
+		password string
+		warnings int
+	}{"a b\n  \n\n": {"a b", 0}, "a \r\n": {"a ", 1}, "user\na\n": {"user\na", 1}, "\n": {"", 1}} {
+		if err := os.WriteFile(login.file, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := login.Password(); got != want.password || err != nil || len(c.PasswordWarnings()) != want.warnings {
+			t.Errorf("%q: got %q, %v, %q", content, got, err, c.PasswordWarnings())
 		}
 	}
 }

@@ -107,6 +107,8 @@ func (r reader) storage(n *yaml.Node) (Storage, error) {
 	keys, err := decodeKeys[storageKeys](n)
 	if err == nil && !n.IsZero() && keys.Folder == "" {
 		err = at(n, "storage has no folder")
+	} else if err == nil && strings.IndexAny(keys.Folder, "~$") == 0 {
+		err = at(n, "only a shell expands ~ and $; give the folder's whole path")
 	}
 	return Storage{r.path(keys.Folder), time.Duration(keys.Keep), int64(keys.MaxSize)}, err
 }

@@ -96,6 +96,7 @@ func (r reader) properties(factory string, n *yaml.Node) (Properties, error) {
 		if err := decode(e.value, &value); err != nil {
 			return nil, err
 		}
+		e.name = strings.ReplaceAll(e.name, "_", "-") // GObject takes either, so both must mean one property here too
 		if e.name == "model" {
 			value = r.path(value)
 		}

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
@@ -8,6 +9,8 @@ import (
 	"net/url"
 	"os"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -31,23 +34,37 @@ type TLS struct {
 func (t TLS) Load() (*tls.Config, error) {
 	settings := &tls.Config{}
 	if t.CAFile != "" {
-		content, err := os.ReadFile(t.CAFile)
+		content, err := readText("ca-file", t.CAFile)
 		if err != nil {
-			return nil, fmt.Errorf("ca-file %s: %w", t.CAFile, errors.Unwrap(err))
+			return nil, err
 		}
-		content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-		if settings.RootCAs = x509.NewCertPool(); err != nil || !settings.RootCAs.AppendCertsFromPEM(content) {
+		if settings.RootCAs = x509.NewCertPool(); !settings.RootCAs.AppendCertsFromPEM(content) {
 			return nil, fmt.Errorf("ca-file %s holds no certificate; give one in PEM, which starts with -----BEGIN CERTIFICATE-----", t.CAFile)
 		}
 	}
 	if t.CertFile != "" {
-		pair, err := tls.LoadX509KeyPair(t.CertFile, t.KeyFile)
+		certificate, certErr := readText("cert-file", t.CertFile)
+		key, keyErr := readText("key-file", t.KeyFile)
+		if err := cmp.Or(certErr, keyErr); err != nil {
+			return nil, err
+		}
+		pair, err := tls.X509KeyPair(certificate, key)
 		if err != nil {
 			return nil, fmt.Errorf("cert-file and key-file: %w", err)
 		}
 		settings.Certificates = []tls.Certificate{pair}
 	}
 	return settings, nil
+}
+
+// readText returns the file that a key names, without its byte order mark.
+func readText(key, path string) ([]byte, error) {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s %s: %w", key, path, errors.Unwrap(err))
+	}
+	content, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), content)
+	return content, err
 }
 
 // Check reports whether the password and the certificates can be read.
@@ -82,14 +99,35 @@ func (l Login) Password() (string, error) {
 		// The name is left out, in case it is the password itself.
 		return "", errors.New("the variable that password-env names is not set")
 	case l.file != "":
-		content, err := os.ReadFile(l.file)
-		if err != nil {
-			return "", fmt.Errorf("password-file %s: %w", l.file, errors.Unwrap(err))
-		}
-		text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), content)
-		return strings.TrimRight(string(text), "\r\n"), err
+		content, err := readText("password-file", l.file)
+		return blankEnd.ReplaceAllString(string(content), ""), err
 	}
 	return l.literal, nil
+}
+
+// blankEnd matches the last line's ending, and any blank lines after it.
+var blankEnd = regexp.MustCompile(`[\r\n]\s*$`)
+
+// PasswordWarnings names the password files that hold what may be a password, but more likely is a slip.
+func (c *Config) PasswordWarnings() (warnings []string) {
+	logins := []Login{c.Web, c.RTSP.Login}
+	if c.MQTT != nil {
+		logins = append(logins, c.MQTT.Login)
+	}
+	for _, camera := range c.Cameras {
+		logins = append(logins, camera.Login)
+	}
+	for _, l := range logins {
+		switch password, err := l.Password(); {
+		case err != nil || l.file == "":
+		case password == "":
+			warnings = append(warnings, fmt.Sprintf("password-file %s is empty", l.file))
+		case password != strings.TrimSpace(password) || strings.ContainsAny(password, "\r\n"):
+			warnings = append(warnings, fmt.Sprintf("password-file %s has several lines, or a space at an end; all of that counts as the password", l.file))
+		}
+	}
+	slices.Sort(warnings)
+	return slices.Compact(warnings)
 }
 
 // adopt moves a URL's user and password into the login, where that has none.

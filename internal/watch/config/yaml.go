@@ -94,7 +94,7 @@ func decode(n *yaml.Node, to any) error {
 	err := n.Decode(to)
 	if faults, ok := errors.AsType[*yaml.TypeError](err); ok {
 		return errors.New(mismatch.ReplaceAllStringFunc(faults.Errors[0], func(fault string) string {
-			return "expected " + cmp.Or(expected[mismatch.FindStringSubmatch(fault)[1]], "lines of key: value, or {} for none")
+			return "expected " + cmp.Or(expected[mismatch.FindStringSubmatch(fault)[1]], "lines of key: value, or {} for the defaults")
 		}))
 	}
 	if err != nil && !strings.HasPrefix(err.Error(), "line ") {
@@ -109,8 +109,16 @@ type entry struct {
 	value *yaml.Node
 }
 
+// strayNumber matches the keys that YAML makes of the rest of {zones: door:0,0,0.5,1}.
+var strayNumber = regexp.MustCompile(`^\.?\d`)
+
 // entries returns those of a map in the file's order. Nothing counts as an empty map.
 func entries(n *yaml.Node) (all []entry, err error) {
+	for pair := range slices.Chunk(n.Content, 2) {
+		if n.Kind == yaml.MappingNode && n.Style&yaml.FlowStyle != 0 && strayNumber.MatchString(pair[0].Value) && isNull(pair[1]) {
+			return nil, at(pair[0], "within { }, a comma ends the value; put a value that has commas in quotes, and write decimals with a point")
+		}
+	}
 	var values map[string]yaml.Node
 	err = decode(n, &values)
 	for name, value := range values {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -194,6 +195,12 @@ func TestABrokerWithItsOwnAuthorityAndClientCertificates(t *testing.T) {
 			t.Errorf("got %q, want %q", notice, want)
 		}
 		d.stop()
+	}
+	for _, file := range []string{server.File, client.File, client.KeyFile} { // as Notepad saves them
+		content, err := os.ReadFile(file)
+		if err != nil || os.WriteFile(file, append([]byte("\uFEFF"), content...), 0o600) != nil {
+			t.Fatal(file, err)
+		}
 	}
 	with(config.TLS{CAFile: server.File, CertFile: client.File, KeyFile: client.KeyFile})
 	broker.Await("mgvision/watch/status", "online")
