@@ -42,7 +42,7 @@ type probed struct {
 		Codec       string `json:"codec_name"`
 		Pixels      string `json:"pix_fmt"`
 		Transfer    string `json:"color_transfer"`
-		Disposition struct{ Default, Forced int }
+		Disposition struct{ Default, Forced, Comment int }
 		Tags        map[string]string
 	}
 	Frames []struct {

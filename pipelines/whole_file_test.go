@@ -207,6 +207,52 @@ func TestTracksChaptersAndTagsAreKept(t *testing.T) {
 	}
 }
 
+func TestTagsAreKeptOrGetANotice(t *testing.T) {
+	t.Chdir(t.TempDir())
+	server := httptest.NewServer(http.FileServer(http.Dir(".")))
+	defer server.Close()
+	const (
+		stale = "-metadata:s:a:1 BPS-eng=7 -metadata:s:a:1 _STATISTICS_WRITING_APP=marker -metadata:s:v handler_name=marker"
+		mood  = "-metadata:s:a:1 MOOD=marker"
+		name  = "-metadata:s:a:1 title=marker"
+		role  = "-disposition:a:1 comment" // which an MP4 holds among the track's tags
+	)
+	for _, c := range []struct{ in, tags, out, wantTrack, wantNotice string }{
+		{"in.mkv", mood, "out.mkv", "MOOD:marker", ""},
+		{"in.mkv", mood, "out.webm", "MOOD:marker", ""},
+		{"in.mkv", mood, "out.mp4", "", "the tracks' tags"},
+		{"in.mkv", mood, "out.ts", "", "the tracks' tags"},
+		{"in.mkv", stale, "out.mkv", "", ""},
+		{"in.mkv", stale, "out.mp4", "", ""},
+		{"in.mp4", stale, "out.mkv", "", ""},
+		{"in.mp4", name, "out.mkv", "title:marker", ""},
+		{"in.mp4", role, "out.mov", "Comment:1", ""},
+		{"in.mp4", role, "out.mkv", "", "the tracks' tags"},
+		{"in.mkv", "-metadata artist=A -metadata comment=B", "out.mp4", "", ""},
+		{"in.mkv", "-metadata MOOD=A", "out.mp4", "", "the file's tags"},
+		{"in.mp4", "-metadata location=+48.2+016.4/", "out.mkv", "", "the file's tags"},
+		{"in.mp4", "-metadata title=A", "out.ts", "", "the file's tags"},
+		{server.URL + "/in.mkv", mood, "out.mkv", "", "give it as a file"},
+	} {
+		// The second video is left out, so the tracks change their numbers.
+		ffmpeg(t, "-f lavfi -i color=s=32x32:d=0.2 -f lavfi -i sine=d=0.2 -map 0 -map 0 -map 1 -map 1 -c:a ac3 "+c.tags+" "+filepath.Base(c.in))
+		notices := unchanged(t, c.in, c.out, "")
+		if !strings.Contains(notices, c.wantNotice) || c.wantNotice == "" && strings.Contains(notices, "tags") {
+			t.Errorf("%v: notices %q", c, notices)
+		}
+		for i, s := range probe(t, c.out, "-show_streams").Streams {
+			track := fmt.Sprintf("%+v", s)
+			if i == 2 && c.wantTrack != "" {
+				if !strings.Contains(track, c.wantTrack) {
+					t.Errorf("%v: the last track is %s", c, track)
+				}
+			} else if strings.Contains(track, "marker") {
+				t.Errorf("%v: track %d is %s", c, i, track)
+			}
+		}
+	}
+}
+
 func TestHDRKeepsItsLightLevels(t *testing.T) {
 	t.Chdir(t.TempDir())
 	light := func(path string) string {

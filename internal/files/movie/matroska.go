@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +27,7 @@ const (
 	idChapterStart, idChapterEnd, idChapterDisplay, idCaption = 0x91, 0x92, 0x80, 0x85
 	idTags, idTag, idTargets, idTargetTrack                   = 0x1254c367, 0x7373, 0x63c0, 0x63c5
 	idTitle, idSimpleTag, idTagName, idTagText                = 0x7ba9, 0x67c8, 0x45a3, 0x4487
+	idTrackUID, idChecksum                                    = 0x73c5, 0xbf
 )
 
 var matroskaEpoch = time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -37,11 +39,15 @@ func segmentOf(file *os.File) element {
 
 func (o *Outline) readMatroska(file *os.File) {
 	o.Family = Matroska
+	trackTags := map[uint64][]byte{} // by uid; they may come before the tracks
 	for e := range segmentOf(file).children() {
 		switch e.id {
 		case idInfo:
 			if date := e.child(idDate); date.Size() > 0 {
 				o.Created = matroskaEpoch.Add(time.Duration(date.number()))
+			}
+			if e.child(idTitle).text() != "" {
+				o.TagCount++
 			}
 		case idTracks:
 			for track := range e.children() {
@@ -52,13 +58,49 @@ func (o *Outline) readMatroska(file *os.File) {
 		case idChapters:
 			o.Chapters = readChapters(e.child(idEdition), 0)
 		case idTags:
-			for tag := range e.children() {
-				if tag.id == idTag && tag.child(idTargets).child(idTargetTrack).number() == 0 && len(o.tags) < maxHeader {
-					o.tags = append(o.tags, encode(idTag, tag.bytes())...)
+			o.readTags(e, trackTags)
+		case idAttachments:
+			o.Extras = append(o.Extras, "attachments, such as fonts and covers,")
+		}
+	}
+	for n, t := range o.Tracks {
+		t.tags, t.HasTags = trackTags[t.uid], trackTags[t.uid] != nil
+		o.Tracks[n] = t
+		delete(trackTags, t.uid)
+	}
+}
+
+// encodingTag matches the names of tags that are true only of the old encoding. FFmpeg may append a language to them.
+var encodingTag = regexp.MustCompile(`(?i)^(ENCODER\w*|DURATION|BPS|NUMBER_OF_(FRAMES|BYTES)|_STATISTICS_\w+|` +
+	`HANDLER_NAME|VENDOR_ID|ALPHA_MODE|MAJOR_BRAND|MINOR_VERSION|COMPATIBLE_BRANDS)(-\w+)?$`)
+
+// readTags adds the file's tags to the outline, and a copy for each track that a tag names to trackTags.
+func (o *Outline) readTags(tags element, trackTags map[uint64][]byte) {
+	if tags.Size() > maxHeader {
+		o.Extras = append(o.Extras, "tags of more than 16 MiB")
+		return
+	}
+	room := maxHeader
+	for tag := range tags.children() {
+		var values [][]byte
+		for c := range tag.children() {
+			if tag.id == idTag && c.id == idSimpleTag && !encodingTag.MatchString(c.child(idTagName).text()) {
+				values = append(values, encode(c.id, c.bytes()))
+			}
+		}
+		targets := tag.child(idTargets)
+		switch {
+		case values == nil:
+		case targets.child(idTargetTrack).number() != 0:
+			others := targets.encodedWithout(idTargetTrack, idChecksum)
+			for track := range targets.children() {
+				if track.id == idTargetTrack && room > 0 {
+					own := encode(idTag, encode(idTargets, others, encodeNumber(idTargetTrack, track.number())), slices.Concat(values...))
+					trackTags[track.number()], room = append(trackTags[track.number()], own...), room-len(own)
 				}
 			}
-		case idAttachments:
-			o.Extras = []string{"attachments, such as fonts and covers,"}
+		case len(o.tags) < maxHeader:
+			o.tags, o.TagCount = append(o.tags, encode(idTag, tag.bytes())...), o.TagCount+len(values)
 		}
 	}
 }
@@ -67,6 +109,8 @@ func readTrack(e element) Track {
 	t := Track{Default: true, Language: "eng"} // unless it says otherwise
 	for c := range e.children() {
 		switch {
+		case c.id == idTrackUID:
+			t.uid = c.number()
 		case c.id == idDefault:
 			t.Default = c.number() != 0
 		case c.id == idForced:
@@ -101,14 +145,15 @@ const writingApp = "mgvision"
 func (o Outline) WritingApp() string {
 	const perTrack = 256 // bytes for its flags, and for sizes that are written longer
 	const maxUnknownTracks = 16
-	room := len(o.matroskaExtras()) + len(o.Texts["title"]) + maxUnknownTracks*perTrack
+	room := len(o.matroskaExtras(slices.Collect(maps.Keys(o.Tracks)))) + len(o.Texts["title"]) + maxUnknownTracks*perTrack
 	for _, t := range o.Tracks {
 		room += len(t.Name) + len(t.Language) + len(t.roles) + perTrack
 	}
 	return writingApp + strings.Repeat(" ", room)
 }
 
-func (o Outline) matroskaExtras() (extras []byte) {
+// matroskaExtras returns the chapters, and the tags of the file and of those tracks.
+func (o Outline) matroskaExtras(sources []int) (extras []byte) {
 	var edition []byte
 	for i, c := range o.Chapters {
 		var end []byte
@@ -121,9 +166,13 @@ func (o Outline) matroskaExtras() (extras []byte) {
 	if edition != nil {
 		extras = encode(idChapters, encode(idEdition, edition))
 	}
-	tags := o.tags
-	if o.Family != Matroska {
-		tags = nil
+	var tags []byte
+	if o.Family == Matroska {
+		tags = slices.Clone(o.tags)
+		for _, source := range sources {
+			tags = append(tags, o.Tracks[source].tags...)
+		}
+	} else {
 		for _, name := range slices.Sorted(maps.Keys(o.Texts)) {
 			if name != "title" {
 				tags = append(tags, encode(idTag, encode(idTargets),
@@ -157,12 +206,13 @@ func (o Outline) AmendMatroska(file *os.File, sources []int) error {
 		if n := int(track.child(idTrackNumber).number()); n >= 1 && n <= len(sources) {
 			if t, known := o.Tracks[sources[n-1]]; known {
 				t.Language = cmp.Or(t.Language, track.child(idLanguage).text())
-				content = slices.Concat(track.encodedWithout(idDefault, idForced, idName, idLanguage), t.encode())
+				t.uid = cmp.Or(t.uid, track.child(idTrackUID).number())
+				content = slices.Concat(track.encodedWithout(idTrackUID, idDefault, idForced, idName, idLanguage), t.encode())
 			}
 		}
 		entries = append(entries, encode(track.id, content)...)
 	}
-	header = slices.Concat(header, encode(idTracks, entries), o.matroskaExtras())
+	header = slices.Concat(header, encode(idTracks, entries), o.matroskaExtras(sources))
 	spare := int(tracks.end-info.start) - len(header) - len(encode(idVoid))
 	if spare < 0 {
 		return errors.New("matroskamux has left no room in its header")
@@ -223,7 +273,8 @@ func (o Outline) matroskaInfo() (content []byte) {
 }
 
 func (t Track) encode() []byte {
-	content := slices.Concat(encodeFlag(idDefault, t.Default), encodeFlag(idForced, t.Forced), encode(idLanguage, []byte(cmp.Or(t.Language, "und"))), t.roles)
+	content := slices.Concat(encodeNumber(idTrackUID, t.uid), encodeFlag(idDefault, t.Default), encodeFlag(idForced, t.Forced),
+		encode(idLanguage, []byte(cmp.Or(t.Language, "und"))), t.roles)
 	if t.Name != "" {
 		content = append(content, encode(idName, []byte(t.Name))...)
 	}

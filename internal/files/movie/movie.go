@@ -1,5 +1,5 @@
 // Package movie carries from one MP4 or Matroska file to another what GStreamer's muxers leave out:
-// the date, the chapters, the tags, and each track's flags, name and language.
+// the date, the chapters, the tags of the file and of each track, and each track's flags, name and language.
 package movie
 
 import (
@@ -29,6 +29,8 @@ type Outline struct {
 	Tracks   map[int]Track // by their numbers in the file
 	// Texts are the title and the like, by GStreamer's names. Read leaves them to the caller.
 	Texts map[string]string
+	// TagCount counts the tags that are not a single track's, but for those of the encoding.
+	TagCount int
 	// Extras names what neither GStreamer nor this package carries.
 	Extras []string
 
@@ -56,8 +58,12 @@ type Track struct {
 	HoldsChapters bool
 	// Group, if set, is shared by the tracks of which a player plays one.
 	Group int
+	// HasTags is set if it has tags besides its name and those of the encoding. Only the same family keeps them.
+	HasTags bool
 
 	roles []byte // Matroska's flags for commentary and the like
+	uid   uint64 // by which Matroska's tags name it
+	tags  []byte // as the family stores them
 }
 
 // Read returns a file's outline, as far as it is whole. Damage is for the demuxer to report.

@@ -112,7 +112,7 @@ func (o *Outline) readMP4(file *os.File) {
 			userData = append(userData, b.whole()...)
 		}
 	}
-	o.tags, o.keyedTags = userData, moov.child("meta").whole()
+	o.tags, o.keyedTags, o.TagCount = userData, moov.child("meta").whole(), countTags(moov)
 
 	var chapterTracks []byte
 	for _, trak := range moov.children("trak") {
@@ -124,7 +124,10 @@ func (o *Outline) readMP4(file *os.File) {
 		if !trak.child("tkhd").read(&head) || !trak.child("mdia", "mdhd").read(&media) {
 			continue
 		}
-		t := Track{Default: head.CheckFlag(trackEnabled), Language: languageOf(media.Language)}
+		t := Track{Default: head.CheckFlag(trackEnabled), Language: languageOf(media.Language), HasTags: countTags(trak) > 0}
+		if t.Name = strings.Trim(string(trak.child("udta", "name").content()), "\x00"); t.HasTags || t.Name != "" {
+			t.tags = slices.Concat(trak.child("udta").whole(), trak.child("meta").whole())
+		}
 		for id := range slices.Chunk(chapterTracks, 4) {
 			t.HoldsChapters = t.HoldsChapters || number(id) == uint64(head.TrackID)
 		}
@@ -137,6 +140,26 @@ func (o *Outline) readMP4(file *os.File) {
 			o.Extras = append(o.Extras, "tracks of timecode or sensor data")
 		}
 	}
+}
+
+// notTags are the boxes among tags that are padding, that are read on their own, or that name the old encoder.
+var notTags = []string{"free", "skip", "meta", "name", "chpl", "\xa9too", "\xa9swr", "\xa9enc"}
+
+// countTags counts those of a moov or a trak.
+func countTags(parent box) (count int) {
+	tags := parent.child("udta").children("")
+	for _, meta := range []box{parent.child("meta"), parent.child("udta", "meta")} {
+		if bytes.HasPrefix(meta.content(), []byte{0, 0, 0, 0}) { // a version, which QuickTime leaves out
+			meta.HeaderSize += 4
+		}
+		tags = append(tags, meta.child("ilst").children("")...)
+	}
+	for _, b := range tags {
+		if !slices.Contains(notTags, string(b.Type[:])) {
+			count++
+		}
+	}
+	return count
 }
 
 // languageOf returns "" for one of QuickTime's old numbers, but for English.
@@ -181,7 +204,7 @@ func encodeChapters(chapters []Chapter) []byte {
 // sources has the number that each of its tracks has in the outline. The first is the video, of that length.
 func (o Outline) AmendMP4(file *os.File, sources []int, length time.Duration) error {
 	moov, rest := moovOf(file)
-	var trailer []byte // such as XMP, which moves as the header grows
+	var trailer []byte // such as XMP, which moves with the header's end
 	for _, b := range rest {
 		if b.Type == mp4.BoxTypeMdat() {
 			return errors.New("the muxer has not ended the file with its header")
@@ -195,21 +218,45 @@ func (o Outline) AmendMP4(file *os.File, sources []int, length time.Duration) er
 			err = errors.Join(err, o.amendTrack(trak, sources[i]))
 		}
 	}
-	var kept, userData []byte
-	for _, b := range moov.children("") {
-		if b.Type.String() == "udta" {
-			userData = b.content()
-			_, failure := file.WriteAt([]byte("free"), int64(b.Offset)+4)
-			err = errors.Join(err, failure)
+	if err != nil {
+		return err
+	}
+	end, err := o.withTags(moov, sources)
+	if err != nil {
+		return err
+	}
+	end = append(end, trailer...)
+	_, err = file.WriteAt(end, int64(moov.Offset))
+	return cmp.Or(err, file.Truncate(int64(moov.Offset)+int64(len(end))))
+}
+
+// withTags returns the muxer's moov with the chapters and, if the outline is an MP4's, with its tags in place of the muxer's.
+func (o Outline) withTags(moov box, sources []int) ([]byte, error) {
+	old := make([]byte, moov.Size) // which a long video takes past maxHeader
+	if _, err := moov.file.ReadAt(old, int64(moov.Offset)); err != nil {
+		return nil, err
+	}
+	without := func(parent box, kinds ...string) (content []byte) {
+		for _, b := range parent.children("") {
+			if !slices.Contains(kinds, b.Type.String()) {
+				content = append(content, old[b.Offset-moov.Offset:][:b.Size]...)
+			}
 		}
+		return content
 	}
+	content := without(moov, "trak", "udta")
+	for i, trak := range moov.children("trak") {
+		track := without(trak)
+		if o.Family == MP4 && i < len(sources) {
+			track = append(without(trak, "udta"), o.Tracks[sources[i]].tags...)
+		}
+		content = append(content, encodeBox("trak", track)...)
+	}
+	userData := moov.child("udta").content()
 	if o.Family == MP4 {
-		userData, kept = o.tags, o.keyedTags
+		userData, content = o.tags, append(content, o.keyedTags...)
 	}
-	added := slices.Concat(kept, encodeBox("udta", slices.Concat(userData, encodeChapters(o.Chapters))))
-	_, appending := file.WriteAt(slices.Concat(added, trailer), int64(moov.Offset+moov.Size))
-	_, resizing := file.WriteAt(binary.BigEndian.AppendUint32(nil, uint32(int(moov.Size)+len(added))), int64(moov.Offset))
-	return cmp.Or(err, appending, resizing)
+	return encodeBox("moov", append(content, encodeBox("udta", slices.Concat(userData, encodeChapters(o.Chapters)))...)), nil
 }
 
 func (o Outline) date(short *uint32, long *uint64) {

@@ -1,6 +1,8 @@
 package media
 
 import (
+	"slices"
+
 	"github.com/go-gst/go-gst/gst"
 
 	"github.com/mgvision/mgvision/internal/files/atomicfile"
@@ -55,6 +57,40 @@ func (e *encoder) groupAlternatives(s *stream) {
 	}
 }
 
+// sayLostTags names those that do not pass from the input's family of containers to another.
+func (e *encoder) sayLostTags() {
+	o, family := e.outline, e.container.family
+	if family == o.Family && family != movie.Other {
+		return
+	}
+	keeper := ".mkv"
+	if o.Family == movie.MP4 {
+		keeper = ".mp4"
+	}
+	if o.TagCount > len(o.Texts) || family == movie.Other && len(o.Texts) > 0 {
+		e.say("%s: the file's tags may not all be kept; %s keeps them", e.output, keeper)
+	}
+	for _, source := range e.sources {
+		t := o.Tracks[source]
+		if family != movie.Matroska && (t.Name != "" || t.Forced) {
+			e.say("%s: the tracks' names and forced flags are not kept; .mkv keeps them", e.output)
+		}
+		if t.HasTags {
+			e.say("%s: the tracks' tags may not all be kept; %s keeps them", e.output, keeper)
+		}
+	}
+}
+
+// warnOfUnreadOutline speaks of an MP4 or a Matroska file that outlineOf could not read ahead.
+func (e *encoder) warnOfUnreadOutline() {
+	elements, _ := e.bin.GetElementsRecursive() // without them there is nothing to say
+	if e.muxer != nil && e.outline.Family == movie.Other && slices.ContainsFunc(elements, func(element *gst.Element) bool {
+		return slices.Contains([]string{"GstQTDemux", "GstMatroskaDemux"}, element.TypeFromInstance().Name())
+	}) {
+		e.say("%s: chapters, tags and the tracks' flags may not all be kept from a pipe or a network; give it as a file", e.input)
+	}
+}
+
 // amend gives the finished file the input's outline, and says what it cannot hold.
 func (e *encoder) amend() error {
 	o, family := e.outline, e.container.family
@@ -67,10 +103,8 @@ func (e *encoder) amend() error {
 	if family == movie.Other && e.muxer != nil && !o.Created.IsZero() {
 		e.say("%s: this format cannot hold the date of the recording; .mp4 and .mkv can", e.output)
 	}
-	for _, source := range e.sources {
-		if t := o.Tracks[source]; family != movie.Matroska && e.muxer != nil && (t.Name != "" || t.Forced) {
-			e.say("%s: the tracks' names and forced flags are not kept; .mkv keeps them", e.output)
-		}
+	if e.muxer != nil {
+		e.sayLostTags()
 	}
 	switch family {
 	case movie.MP4:

@@ -90,6 +90,7 @@ func transcode(ctx context.Context, input string, software bool, c container, ou
 	if err != nil {
 		return err
 	}
+	e.warnOfUnreadOutline()
 	// The turn comes first, so that directions are those of the upright picture.
 	turn, info := upright(d.info, d.orientation)
 	deinterlace, info := t.Retiming.before(d.pipeline, info)
