@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 
 	"github.com/mgvision/mgvision/elements"
 	"github.com/mgvision/mgvision/internal/compute"
@@ -197,6 +199,9 @@ func (o TrainOptions) settings() (s eigen.Options, err error) {
 	}
 	if o.Preview != "" && !picture.CanWrite(o.Preview) {
 		return s, fmt.Errorf("%s: the extension names no picture format; end the name in %s", o.Preview, picture.Extensions)
+	}
+	if strings.EqualFold(filepath.Ext(o.Preview), ".gif") {
+		return s, fmt.Errorf("%s: a GIF is written only from a GIF; end the name in %s", o.Preview, picture.Extensions)
 	}
 	return s, s.Check()
 }

@@ -187,6 +187,7 @@ func TestFailedTrainingLeavesTheOldModel(t *testing.T) {
 		{dir: "slates", out: "m.png", want: []string{"end the name in .eigen"}},
 		{"slates", "m.eigen", pipelines.TrainOptions{Preview: "slates/town/1.png"}, []string{"would replace the input"}},
 		{"slates", "m.eigen", pipelines.TrainOptions{Preview: "p.svg"}, []string{"no picture format"}},
+		{"damaged", "m.eigen", pipelines.TrainOptions{Preview: "p.gif"}, []string{"only from a GIF"}}, // before any picture is read
 		{"slates", "m.eigen", pipelines.TrainOptions{Region: "0,0,64,48"}, []string{"fractions"}},
 		{"slates", "m.eigen", pipelines.TrainOptions{Width: 8}, []string{"8x0"}},
 	} {
