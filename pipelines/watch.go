@@ -12,8 +12,8 @@ import (
 
 // WatchOptions tunes Watch. The zero value asks for the defaults.
 type WatchOptions struct {
-	// Elements is for the cameras that are given as URLs: the properties of mgdenoise, mgflow and
-	// eigenmatch, by those names. mgflow always runs there, and the others if they are present.
+	// Elements is for the cameras that are given as URLs: the properties of mgstabilize, mgdenoise,
+	// mgflow and eigenmatch, by those names. mgflow always runs there, and the others if they are present.
 	Elements map[string]map[string]string
 
 	// Clips is a folder for the clips, the pictures and the index of the cameras that are given as URLs. The oldest go

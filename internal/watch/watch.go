@@ -4,6 +4,7 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/mgvision/mgvision/internal/watch/config"
@@ -25,6 +26,9 @@ type Options struct {
 func Run(ctx context.Context, sources []string, options Options, emit func(event.Event) error) error {
 	if options.Shards = max(options.Shards, 1); options.Shard < 0 || options.Shard >= options.Shards {
 		return fmt.Errorf("there is no shard %d of %d; they count from 0", options.Shard, options.Shards)
+	}
+	if options.Storage.Keep < 0 || options.Storage.MaxSize < 0 {
+		return errors.New("a limit for the clips is negative; give 0 for none")
 	}
 	running, stop := context.WithCancel(ctx)
 	defer stop()
