@@ -90,10 +90,11 @@ func (w control) edit(name string, change func(running, saved *config.Camera) er
 	return w.apply(&plan, &saved)
 }
 
-func (w control) Tune(name string, changes func(saved config.Properties) config.Properties) error {
+func (w control) Tune(name string, changes func(running, saved config.Properties) (config.Properties, error)) error {
 	return w.edit(name, func(running, saved *config.Camera) error {
-		*running = saved.WithFlow(changes(saved.WithFlow(nil).Flow))
-		return nil
+		changed, err := changes(running.Flow, saved.WithFlow(nil).Flow)
+		*running = saved.WithFlow(changed)
+		return err
 	})
 }
 

@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"math"
 	"net/http"
 	"net/url"
@@ -51,12 +49,10 @@ func fail(w http.ResponseWriter, err error) {
 	switch unsaved, is := errors.AsType[UnsavedError](err); {
 	case is:
 		status, body["text"] = http.StatusConflict, unsaved.Text
-	case errors.Is(err, ErrNoCamera), errors.Is(err, errNoStorage):
+	case errors.Is(err, ErrNoCamera), errors.Is(err, errNoStorage), errors.Is(err, errNoFile):
 		status = http.StatusNotFound
 	case errors.As(err, new(mistake)):
 		status = http.StatusBadRequest
-	case errors.Is(err, fs.ErrNotExist):
-		status, body["error"] = http.StatusNotFound, "there is no such file; it may have expired"
 	case errors.Is(err, camera.ErrOffline):
 		status = http.StatusServiceUnavailable
 	}
@@ -75,11 +71,9 @@ func reply(w http.ResponseWriter, body any) error {
 }
 
 func readJSON(w http.ResponseWriter, r *http.Request, to any) error {
-	content, err := io.ReadAll(http.MaxBytesReader(w, r.Body, 1<<20))
-	if err == nil {
-		err = json.Unmarshal(content, to)
-	}
-	if err != nil {
+	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, 1<<20))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(to); err != nil {
 		return mistake{fmt.Errorf("the body cannot be read: %w", err)}
 	}
 	return nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"mime"
 	"net/http"
 	"os"
@@ -14,7 +15,10 @@ import (
 	"github.com/mgvision/mgvision/internal/watch/index"
 )
 
-var errNoStorage = errors.New("nothing is stored; start watch with --clips DIR, or set storage and a camera's clips in the configuration file")
+var (
+	errNoStorage = errors.New("nothing is stored; start watch with --clips DIR, or set storage and a camera's clips in the configuration file")
+	errNoFile    = errors.New("there is no such file; it may have expired")
+)
 
 // instant reads a parameter that may be absent. A date is the start of that day, where the server is.
 func instant(r *http.Request, name string) (time.Time, error) {
@@ -79,7 +83,9 @@ func (a api) sendFile(w http.ResponseWriter, r *http.Request, kind, name string,
 		return errNoStorage
 	}
 	file, err := open(x)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return errNoFile
+	} else if err != nil {
 		return err
 	}
 	defer file.Close()

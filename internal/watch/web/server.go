@@ -29,7 +29,7 @@ type Backend interface {
 	Snapshot(camera string, maxWidth int) ([]byte, []media.Object, error)
 	Arm(camera string, armed bool) error
 	// Tune runs mgflow with the saved properties and the changes that are made to them. Save keeps those, and Revert drops them.
-	Tune(camera string, changes func(saved config.Properties) config.Properties) error
+	Tune(camera string, changes func(running, saved config.Properties) (config.Properties, error)) error
 	Save(camera string) error
 	Revert(camera string) error
 }

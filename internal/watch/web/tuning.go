@@ -100,21 +100,13 @@ func (t tuning) check() error {
 	return cmp.Or(zones, lines, ignore, own)
 }
 
-func (a api) currentTuning(r *http.Request) (tuning, error) {
+func (a api) tuning(w http.ResponseWriter, r *http.Request) error {
 	for _, c := range a.Cameras() {
 		if c.Settings.Name == r.PathValue("name") {
-			return readTuning(c.Settings.Flow), nil
+			return reply(w, readTuning(c.Settings.Flow))
 		}
 	}
-	return tuning{}, ErrNoCamera
-}
-
-func (a api) tuning(w http.ResponseWriter, r *http.Request) error {
-	t, err := a.currentTuning(r)
-	if err != nil {
-		return err
-	}
-	return reply(w, t)
+	return ErrNoCamera
 }
 
 // tune changes the keys that the body has. One that comes to what is saved keeps its spelling.
@@ -123,18 +115,18 @@ func (a api) tune(w http.ResponseWriter, r *http.Request) error {
 		Zones, Lines, Ignore *[]shape
 		Sensitivity          *float64
 	}
-	t, err := a.currentTuning(r)
-	if err := cmp.Or(err, readJSON(w, r, &given)); err != nil {
+	if err := readJSON(w, r, &given); err != nil {
 		return err
 	}
-	t = tuning{*cmp.Or(given.Zones, &t.Zones), *cmp.Or(given.Lines, &t.Lines), *cmp.Or(given.Ignore, &t.Ignore), *cmp.Or(given.Sensitivity, &t.Sensitivity)}
-	if err := t.check(); err != nil {
-		return mistake{err}
-	}
-	err = a.Tune(r.PathValue("name"), func(saved config.Properties) config.Properties {
+	err := a.Tune(r.PathValue("name"), func(running, saved config.Properties) (config.Properties, error) {
+		t := readTuning(running)
+		t = tuning{*cmp.Or(given.Zones, &t.Zones), *cmp.Or(given.Lines, &t.Lines), *cmp.Or(given.Ignore, &t.Ignore), *cmp.Or(given.Sensitivity, &t.Sensitivity)}
+		if err := t.check(); err != nil {
+			return nil, mistake{err}
+		}
 		changes, same := t.properties(), readTuning(saved).properties()
 		maps.DeleteFunc(changes, func(name, value string) bool { return same[name] == value })
-		return changes
+		return changes, nil
 	})
 	if err != nil {
 		return err

@@ -56,7 +56,9 @@ export async function request(route, method = "GET", body = undefined) {
   const url = new URL(`api/${route}`, location.origin + location.pathname);
   const response = await fetch(url, { method, body: JSON.stringify(body), signal: AbortSignal.timeout(20000) });
   if (response.ok) return response;
-  if (response.headers.get("Content-Type") !== "application/json") throw new Refusal((await response.text()).trim(), "");
+  const type = response.headers.get("Content-Type") ?? "";
+  if (type.startsWith("text/plain")) throw new Refusal((await response.text()).trim() || `status ${response.status}`, "");
+  if (type !== "application/json") throw new Error(response.statusText); // a proxy's own page
   const { error, text } = await response.json();
   throw new Refusal(error, text ?? "");
 }
