@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"image/jpeg"
 	"net"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -182,9 +184,10 @@ func TestWatchDropsFramesUnderOverload(t *testing.T) {
 	}
 }
 
-func TestWatchMatchesAFile(t *testing.T) {
+// trainOnPatterns writes set/PATTERN/clip.avi in a folder, and returns the model of those beside it.
+func trainOnPatterns(t *testing.T, dir string) string {
+	t.Helper()
 	must(t, elements.Register())
-	dir := filepath.Join(t.TempDir(), "a ! 'b'")
 	for _, pattern := range []string{"smpte", "circular"} {
 		must(t, os.MkdirAll(filepath.Join(dir, "set", pattern), 0o700))
 		_, err := gsttest.Play(fmt.Sprintf("videotestsrc pattern=%s num-buffers=10 ! jpegenc ! avimux ! filesink location=%q",
@@ -195,6 +198,12 @@ func TestWatchMatchesAFile(t *testing.T) {
 	if status, _, stderr := tool(t, "train", "-o", model, filepath.Join(dir, "set")); status != 0 {
 		t.Fatal(stderr)
 	}
+	return model
+}
+
+func TestWatchMatchesAFile(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "a ! 'b'")
+	model := trainOnPatterns(t, dir)
 	w := startWatch(t, "--model", model, "--hold-time", "2s", "file://"+filepath.Join(dir, "set", "circular", "clip.avi"))
 	e := w.next(fields{"camera": "clip.avi", "type": "match", "label": "circular"})
 	if at, err := time.Parse(time.RFC3339, fmt.Sprint(e["time"])); err != nil || at.Location() != time.UTC || e["coefficients"] == nil {
@@ -206,6 +215,40 @@ func TestWatchMatchesAFile(t *testing.T) {
 	_, stdout, stderr := tool(t, "scan", "--config", file, filepath.Join(dir, "set", "smpte", "clip.avi"))
 	if !regexp.MustCompile(`"label":"smpte",.*"model":"model".*\n.*"label":"",.*"model":"strict"`).MatchString(stdout) {
 		t.Errorf("two models gave %s%s", stdout, stderr)
+	}
+}
+
+func TestWatchLoadsAModelOnlyForItsOwnCamera(t *testing.T) {
+	camera, dir := cameratest.New(t, film(t, 320, 180, true)).Start(), t.TempDir()
+	model := trainOnPatterns(t, dir)
+	configure := func(name string) string {
+		return configFile(t, dir, fmt.Sprintf(`
+cameras:
+  matching: {url: '%[1]s', timeout: 30s, mgflow: {}, eigenmatch: {model: model, name: %s, threshold: 1000}}
+  tuned: {url: '%[1]s', timeout: 30s, mgflow: {zones: ""}}`, camera.URL(), name))
+	}
+	w := startWatch(t, configure("old"))
+	w.next(fields{"type": "match", "model": "old"})
+	configure("new")
+	must(t, w.cmd.Process.Signal(syscall.SIGHUP))
+	w.next(fields{"type": "match", "model": "new"})
+	if labels := w.list("/api/cameras")[0]["labels"].(fields); len(labels) != 1 {
+		t.Errorf("after its model was renamed, the labels are %v", labels)
+	}
+
+	must(t, os.Remove(model))
+	for _, c := range []struct{ camera, body, want string }{
+		{"tuned", `{"zones": [{"name": "door", "points": [[0, 0], [1, 1]]}]}`, `"name":"door"`},
+		{"tuned", `{"zone": []}`, "unknown field"},
+		{"matching", `{"sensitivity": 0.7}`, model},
+	} {
+		if _, answer := w.ask(http.MethodPut, "/api/cameras/"+c.camera+"/tuning", c.body); !strings.Contains(answer, c.want) {
+			t.Errorf("%s: got %s, want %s", c.body, answer, c.want)
+		}
+	}
+	w.next(moves("tuned", true))
+	if w.stop(); w.count(fields{"camera": "matching", "type": "offline"}) != 2 || strings.Contains(w.stderr.String(), model) {
+		t.Error("tuning one camera disturbed the other")
 	}
 }
 

@@ -48,10 +48,15 @@ func (w *watcher) own(plan *config.Config) []config.Camera {
 	return slices.DeleteFunc(slices.Clone(plan.Cameras), func(c config.Camera) bool { return config.ShardOf(c.Name, w.options.Shards) != w.options.Shard })
 }
 
+// affects reports whether a camera is to be checked and tuned, which loads its models again. The page's changes
+// come often, and concern one camera.
+func (w *watcher) affects(c *change, settings config.Camera) bool {
+	return c.fromFile || !reflect.DeepEqual(settings, w.plan.Cameras[w.plan.Find(settings.Name)])
+}
+
 func (w *watcher) check(c *change) error {
 	for _, settings := range c.cameras {
-		// The page's changes come often, and concern one camera.
-		if i := w.plan.Find(settings.Name); !c.fromFile && reflect.DeepEqual(settings, w.plan.Cameras[i]) {
+		if !w.affects(c, settings) {
 			continue
 		}
 		err := camera.Check(w.ctx, settings)
@@ -113,7 +118,9 @@ func (w *watcher) commit(c *change, saved *config.Config) {
 			added = append(added, units[settings.Name])
 		}
 		u := units[settings.Name]
-		u.tune(settings)
+		if u != w.units[settings.Name] || w.affects(c, settings) {
+			u.tune(settings)
+		}
 		u.Pictures.Store(c.storage != nil || c.plan.MQTT != nil && c.plan.MQTT.Snapshots)
 		cameras = append(cameras, u.Camera)
 	}
@@ -183,6 +190,9 @@ func (w *watcher) install(c *change, saved *config.Config, units map[string]*uni
 	maps.DeleteFunc(w.states, func(name string, _ *event.State) bool { return units[name] == nil })
 	for name, u := range units {
 		w.states[name] = cmp.Or(w.states[name], event.NewState(u.Armed.Load()))
+		maps.DeleteFunc(w.states[name].Labels, func(model, _ string) bool {
+			return !slices.ContainsFunc(u.Models, func(m config.Model) bool { return m.Name == model })
+		})
 	}
 }
 

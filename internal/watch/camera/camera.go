@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -125,7 +126,9 @@ func (c *Camera) settings() *config.Camera {
 // CanTune reports whether the camera can take other settings without a new connection.
 func (c *Camera) CanTune(next config.Camera) bool {
 	before, after := filters(c.Camera), filters(next)
-	if len(before) != len(after) || !c.SameStreams(next) {
+	// An open match goes by its model's name, and would never end under another.
+	sameNames := slices.EqualFunc(c.Models, next.Models, func(a, b config.Model) bool { return a.Name == b.Name })
+	if len(before) != len(after) || !sameNames || !c.SameStreams(next) {
 		return false
 	}
 	for i, e := range before {
