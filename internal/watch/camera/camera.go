@@ -53,7 +53,7 @@ type Camera struct {
 	clipLink     *link                         // outlasts the sessions, with its pauses
 	tuned        atomic.Pointer[config.Camera] // nil until Tune
 	live         atomic.Pointer[media.Live]
-	pulse        atomic.Pointer[time.Time] // when Run last came round
+	heartbeatAt  atomic.Pointer[time.Time] // when Run last came round
 	complainedAt atomic.Pointer[time.Time]
 	encoding     sync.Mutex // of snapshots
 }
@@ -61,12 +61,12 @@ type Camera struct {
 // hangLimit is far longer than any step takes that is not waiting for the camera.
 const hangLimit = time.Minute
 
-func (c *Camera) heartbeat() { c.pulse.Store(new(time.Now())) }
+func (c *Camera) heartbeat() { c.heartbeatAt.Store(new(time.Now())) }
 
 // Hung reports whether Run is stuck, as in an element or a file system that never answers. Only a
 // new process mends that. A camera that is merely offline is not hung. Any goroutine may call it.
 func (c *Camera) Hung(now time.Time) bool {
-	last := c.pulse.Load()
+	last := c.heartbeatAt.Load()
 	// Disconnecting may wait for two answers of the camera.
 	return last != nil && (now.Sub(*last)-hangLimit)/2 > c.Timeout
 }

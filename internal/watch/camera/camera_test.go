@@ -12,7 +12,7 @@ import (
 	"github.com/mgvision/mgvision/internal/watch/event"
 )
 
-func TestScrubLeavesOnlyTheHost(t *testing.T) {
+func TestRedactLeavesOnlyTheHost(t *testing.T) {
 	u, err := url.Parse("http://host:81/user=a&password=secret?token=a secret")
 	if err != nil {
 		t.Fatal(err)

@@ -129,8 +129,8 @@ func encodeAndClose(still *media.Still) []byte {
 	return picture
 }
 
-// look keeps the latest frame for each visit whose mover it shows clearly better.
-func (r *reporter) look() {
+// keepBestFrames keeps the latest frame for each visit whose mover it shows clearly better.
+func (r *reporter) keepBestFrames() {
 	const better = 1.1
 	if len(r.visits) == 0 || r.latest == nil {
 		return

@@ -84,7 +84,7 @@ func (s *session) follow(ctx context.Context, live *media.Live, online func()) e
 		if counts.Processed > before.Processed {
 			s.goOnline()
 			online()
-			s.reporter.look()
+			s.reporter.keepBestFrames()
 		}
 		if err := cmp.Or(err, pace.observe(counts, time.Now())); err != nil {
 			return err

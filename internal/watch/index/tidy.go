@@ -19,7 +19,7 @@ const batch = 200
 // Tidy closes what a crash or a full disk has left open. It then removes some of what ended longer ago than keep, or of
 // the oldest while all is larger than maxSize, and reports whether it did. A limit of 0 is none.
 func (x *Index) Tidy(now time.Time, keep time.Duration, maxSize int64) (removed bool, err error) {
-	mending := cmp.Or(x.mendClips(), x.mendEvents())
+	recoveryErr := cmp.Or(x.recoverClips(), x.recoverEvents())
 	horizon, err := x.sizeHorizon(maxSize)
 	if keep > 0 {
 		horizon = max(horizon, now.UnixNano()-int64(keep))
@@ -27,12 +27,12 @@ func (x *Index) Tidy(now time.Time, keep time.Duration, maxSize int64) (removed 
 	// A visit stays for as long as one of its clips does.
 	clips, clipErr := x.remove(`SELECT n, path FROM clips WHERE end <= ? ORDER BY end LIMIT ?`, `DELETE FROM clips WHERE n = ?`, horizon)
 	events, eventErr := x.remove(`SELECT n, coalesce(picture, '') FROM events WHERE end <= ? AND `+clipless+` ORDER BY end LIMIT ?`, `DELETE FROM events WHERE n = ?`, horizon)
-	return clips+events > 0, cmp.Or(err, clipErr, eventErr, mending)
+	return clips+events > 0, cmp.Or(err, clipErr, eventErr, recoveryErr)
 }
 
 const clipless = `NOT EXISTS (SELECT 1 FROM parts WHERE event = events.n)`
 
-func (x *Index) mendClips() error {
+func (x *Index) recoverClips() error {
 	var open []*Clip
 	err := each(x.reader, `SELECT n, path, start FROM clips WHERE end IS NULL`, nil, func(rows *sql.Rows) error {
 		open = append(open, &Clip{})
@@ -49,8 +49,8 @@ func (x *Index) mendClips() error {
 	return err
 }
 
-// mendEvents ends each where its last clip does.
-func (x *Index) mendEvents() error {
+// recoverEvents ends each where its last clip does.
+func (x *Index) recoverEvents() error {
 	ends := map[*Row]int64{}
 	err := each(x.reader, `SELECT n, id, coalesce(picture, ''), (SELECT coalesce(max(c.end), 0) FROM parts JOIN clips c ON c.n = clip WHERE event = events.n)
 		FROM events WHERE end IS NULL`, nil, func(rows *sql.Rows) error {

@@ -29,7 +29,7 @@ func (p *Publisher) subscribe(ctx context.Context, client paho.Client) (err erro
 	p.lock.Unlock()
 	for _, c := range cameras {
 		listen(p.options.topic(c.Name, "armed", "set"), func(m paho.Message) { p.arm(c.Name, m) })
-		listen(p.options.topic(c.Name, "available"), func(m paho.Message) { p.contradict(c.Name, m) })
+		listen(p.options.topic(c.Name, "available"), func(m paho.Message) { p.correctAvailability(c.Name, m) })
 		if p.options.Snapshots {
 			listen(p.options.topic(c.Name, "snapshot", "get"), func(paho.Message) { p.takeSnapshot(c.Name) })
 		}
@@ -53,8 +53,8 @@ func (p *Publisher) arm(camera string, m paho.Message) {
 	}
 }
 
-// contradict sends a camera's states again if it is online, and the process that had it before says otherwise.
-func (p *Publisher) contradict(camera string, m paho.Message) {
+// correctAvailability sends a camera's states again if it is online, and the process that had it before says otherwise.
+func (p *Publisher) correctAvailability(camera string, m paho.Message) {
 	if string(m.Payload()) == online || !p.options.States()[camera].Online {
 		return
 	}

@@ -26,7 +26,7 @@ const (
 	firstPause   = 250 * time.Millisecond
 	longestPause = 5 * time.Second
 	timeout      = 10 * time.Second // for the broker's answer
-	farewell     = 2 * time.Second  // for what is still queued at Close
+	closeTimeout = 2 * time.Second  // for what is still queued at Close
 )
 
 // Options describes a Publisher.
@@ -130,7 +130,7 @@ func (p *Publisher) change(edit func()) {
 // Close sends what is queued, if the broker takes it soon, and disconnects.
 func (p *Publisher) Close() {
 	close(p.closing)
-	defer time.AfterFunc(farewell, p.abandon).Stop()
+	defer time.AfterFunc(closeTimeout, p.abandon).Stop()
 	<-p.done
 	p.abandon()
 	p.arming.Close()
@@ -173,7 +173,7 @@ func (p *Publisher) connection(ctx context.Context) error {
 		AddBroker(p.options.URL.String()).SetClientID("mgvision-"+p.options.Name).
 		SetUsername(p.options.User).SetPassword(password).SetProtocolVersion(4).SetTLSConfig(certificates).
 		SetWill(status, offline, 1, true).SetKeepAlive(15 * time.Second).
-		SetAutoReconnect(false).SetConnectTimeout(timeout).SetWriteTimeout(farewell).
+		SetAutoReconnect(false).SetConnectTimeout(timeout).SetWriteTimeout(closeTimeout).
 		SetConnectionLostHandler(func(_ paho.Client, err error) { lose(fmt.Errorf("connection lost: %w", err)) }))
 	defer client.Disconnect(100)
 	if err := await(ctx, client.Connect()); errors.As(err, new(*tls.CertificateVerificationError)) {
@@ -187,7 +187,7 @@ func (p *Publisher) connection(ctx context.Context) error {
 		return await(ctx, client.Publish(topic, 1, retain, payload))
 	}
 	// A broker withholds the will after an orderly disconnection.
-	defer func() { client.Publish(status, 1, true, offline).WaitTimeout(farewell / 4) }()
+	defer func() { client.Publish(status, 1, true, offline).WaitTimeout(closeTimeout / 4) }()
 	p.subscribed, p.refused = map[string]bool{}, false
 	p.change(func() {
 		for topic := range p.sent {

@@ -15,8 +15,8 @@ import (
 
 type api struct{ Backend }
 
-// mistake is an error in a request.
-type mistake struct{ error }
+// badRequest is an error in a request.
+type badRequest struct{ error }
 
 func (a api) routes() *http.ServeMux {
 	routes := http.NewServeMux()
@@ -51,7 +51,7 @@ func fail(w http.ResponseWriter, err error) {
 		status, body["text"] = http.StatusConflict, unsaved.Text
 	case errors.Is(err, ErrNoCamera), errors.Is(err, errNoStorage), errors.Is(err, errNoFile):
 		status = http.StatusNotFound
-	case errors.As(err, new(mistake)):
+	case errors.As(err, new(badRequest)):
 		status = http.StatusBadRequest
 	case errors.Is(err, camera.ErrOffline):
 		status = http.StatusServiceUnavailable
@@ -74,7 +74,7 @@ func readJSON(w http.ResponseWriter, r *http.Request, to any) error {
 	decoder := json.NewDecoder(http.MaxBytesReader(w, r.Body, 1<<20))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(to); err != nil {
-		return mistake{fmt.Errorf("the body cannot be read: %w", err)}
+		return badRequest{fmt.Errorf("the body cannot be read: %w", err)}
 	}
 	return nil
 }
@@ -87,7 +87,7 @@ func number(r *http.Request, name string, absent, minimum, maximum int) (int, er
 	}
 	n, err := strconv.Atoi(text)
 	if err != nil || n < minimum || n > maximum {
-		return 0, mistake{fmt.Errorf("%s is a whole number from %d to %d", name, minimum, maximum)}
+		return 0, badRequest{fmt.Errorf("%s is a whole number from %d to %d", name, minimum, maximum)}
 	}
 	return n, nil
 }
@@ -132,7 +132,7 @@ func (a api) snapshot(w http.ResponseWriter, r *http.Request) error {
 func (a api) arm(w http.ResponseWriter, r *http.Request) error {
 	var armed *bool
 	if err := readJSON(w, r, &armed); err != nil || armed == nil {
-		return mistake{errors.New("the body is true or false")}
+		return badRequest{errors.New("the body is true or false")}
 	}
 	if err := a.Arm(r.PathValue("name"), *armed); err != nil {
 		return err

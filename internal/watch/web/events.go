@@ -28,7 +28,7 @@ func instant(r *http.Request, name string) (time.Time, error) {
 	}
 	at, err := time.Parse(time.RFC3339, text)
 	if err != nil {
-		return at, mistake{fmt.Errorf("%s is a time such as 2026-03-01T21:04:05Z, or a date", name)}
+		return at, badRequest{fmt.Errorf("%s is a time such as 2026-03-01T21:04:05Z, or a date", name)}
 	}
 	return at, nil
 }

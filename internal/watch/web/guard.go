@@ -36,13 +36,13 @@ type guard struct {
 	failures map[netip.Prefix]*rate.Limiter
 }
 
-func (g *guard) before(next http.Handler) http.Handler {
+func (g *guard) protect(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		maps.Copy(w.Header(), http.Header{
 			"Content-Security-Policy":      {"default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"},
 			"Cross-Origin-Resource-Policy": {"same-origin"}, "X-Content-Type-Options": {"nosniff"}, "Cache-Control": {"private, no-cache"},
 		})
-		if status, text := g.judge(r); status != http.StatusOK {
+		if status, text := g.authorize(r); status != http.StatusOK {
 			switch status {
 			case http.StatusUnauthorized:
 				w.Header().Set("WWW-Authenticate", `Basic realm="mgvision", charset="UTF-8"`)
@@ -56,7 +56,7 @@ func (g *guard) before(next http.Handler) http.Handler {
 	})
 }
 
-func (g *guard) judge(r *http.Request) (status int, text string) {
+func (g *guard) authorize(r *http.Request) (status int, text string) {
 	password := *g.password.Load()
 	switch {
 	case password == "" && !g.loopback:

@@ -87,7 +87,7 @@ func (s *Server) Serve(open *http.ServeMux, backend Backend) {
 	files, _ := fs.Sub(page, "page") // it is embedded
 	routes := api{backend}.routes()
 	routes.Handle("GET /", http.FileServerFS(files))
-	open.Handle("/", s.guard.before(routes))
+	open.Handle("/", s.guard.protect(routes))
 	s.http.Handler = open
 	go func() { _ = s.http.Serve(s.listener) }() // it returns when closed
 }

@@ -122,7 +122,7 @@ func (a api) tune(w http.ResponseWriter, r *http.Request) error {
 		t := readTuning(running)
 		t = tuning{*cmp.Or(given.Zones, &t.Zones), *cmp.Or(given.Lines, &t.Lines), *cmp.Or(given.Ignore, &t.Ignore), *cmp.Or(given.Sensitivity, &t.Sensitivity)}
 		if err := t.check(); err != nil {
-			return nil, mistake{err}
+			return nil, badRequest{err}
 		}
 		changes, same := t.properties(), readTuning(saved).properties()
 		maps.DeleteFunc(changes, func(name, value string) bool { return same[name] == value })
