@@ -11,6 +11,10 @@ GstClockTime mg_output_time(MgFilter *filter, GstClockTime time) {
   return changes_speed(filter) ? scaled(time, 1 / filter->speed) : time;
 }
 
+static gint64 input_time(MgFilter *filter, gint64 time) {
+  return time < 0 ? time : (gint64)scaled(time, filter->speed);
+}
+
 // Returns an event that stands for another, and drops that one.
 static GstEvent *replace(GstEvent *old, GstEvent *event) {
   gst_event_set_seqnum(event, gst_event_get_seqnum(old));
@@ -48,9 +52,8 @@ gboolean mg_src_event(GstBaseTransform *base, GstEvent *event) {
     gint64 start, stop;
     gst_event_parse_seek(event, &rate, &format, &flags, &start_type, &start, &stop_type, &stop);
     if (format == GST_FORMAT_TIME)
-      event = replace(event, gst_event_new_seek(rate, format, flags, start_type,
-                                                start < 0 ? start : start * filter->speed, stop_type,
-                                                stop < 0 ? stop : stop * filter->speed));
+      event = replace(event, gst_event_new_seek(rate, format, flags, start_type, input_time(filter, start),
+                                                stop_type, input_time(filter, stop)));
   } else if (changes_speed(filter) && GST_EVENT_TYPE(event) == GST_EVENT_QOS) {
     GstQOSType type;
     double proportion;
@@ -64,17 +67,28 @@ gboolean mg_src_event(GstBaseTransform *base, GstEvent *event) {
   return mg_parent_class()->src_event(base, event);
 }
 
-// Corrects upstream's answer.
+// Puts the answer to a query at the source pad in the output's time.
 void mg_answer_at_speed(MgFilter *filter, GstQuery *query) {
+  const GstSegment *input = &filter->parent.segment;
   GstFormat format;
-  gint64 time;
+  gint64 time, end;
+  gboolean seekable;
+  if (!changes_speed(filter))
+    return;
   if (GST_QUERY_TYPE(query) == GST_QUERY_DURATION) {
     gst_query_parse_duration(query, &format, &time);
-    gst_query_set_duration(query, format,
-                           format == GST_FORMAT_TIME ? (gint64)mg_output_time(filter, time) : time);
+    if (format == GST_FORMAT_TIME)
+      gst_query_set_duration(query, format, mg_output_time(filter, time));
   } else if (GST_QUERY_TYPE(query) == GST_QUERY_POSITION) {
     gst_query_parse_position(query, &format, &time);
-    gst_query_set_position(query, format,
-                           format == GST_FORMAT_TIME ? (gint64)mg_output_time(filter, time) : time);
+    if (input->format == GST_FORMAT_TIME) // the base class has placed an output's time in the input's segment
+      time = gst_segment_to_stream_time(input, GST_FORMAT_TIME, input->position);
+    if (format == GST_FORMAT_TIME)
+      gst_query_set_position(query, format, mg_output_time(filter, time));
+  } else if (GST_QUERY_TYPE(query) == GST_QUERY_SEEKING) {
+    gst_query_parse_seeking(query, &format, &seekable, &time, &end);
+    if (format == GST_FORMAT_TIME)
+      gst_query_set_seeking(query, format, seekable, mg_output_time(filter, time),
+                            mg_output_time(filter, end));
   }
 }
