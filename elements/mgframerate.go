@@ -62,6 +62,9 @@ func (p *retiming) Process(f *base.Frame, s *framerateSettings) error {
 	if f.In.Interlaced {
 		return errors.New("the video is interlaced; put deinterlace before mgframerate")
 	}
+	for _, due := p.schedule.Due(false); due; _, due = p.schedule.Due(false) {
+		p.schedule.Advance() // downstream has refused an earlier output, which cut these off
+	}
 	p.element, p.schedule.Speed = f.Element, s.speed
 	p.schedule.SetRate(f.Element.OutputRate())
 	p.schedule.Add(f.Timing.Timestamp, f.Timing.Duration, f.Element.FrameTime())

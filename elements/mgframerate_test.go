@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-gst/go-gst/gst"
+
 	"github.com/mgvision/mgvision/internal/compute"
 	ct "github.com/mgvision/mgvision/internal/compute/computetest"
 	"github.com/mgvision/mgvision/internal/compute/grid"
@@ -120,5 +122,33 @@ func TestASeekIsInTheOutputsTime(t *testing.T) {
 	p.Seek(time.Minute)
 	if first, second := p.Pull().Time, p.Pull().Time; first != time.Minute || second != time.Minute+gsttest.FrameTime {
 		t.Errorf("frames came at %v and %v", first, second)
+	}
+}
+
+func TestThePositionIsInTheOutputsTime(t *testing.T) {
+	p, err := gst.NewPipelineFromString("videotestsrc ! video/x-raw,format=GRAY8,width=32,height=32,framerate=25/1 ! " +
+		"mgframerate name=e backend=cpu rate=0.25 ! fakesink")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = p.SetState(gst.StateNull) }()
+	e, err := p.GetElementByName("e")
+	if err != nil || p.SetState(gst.StatePaused) != nil {
+		t.Fatal("it does not start", err)
+	}
+	p.GetState(gst.StatePaused, gst.ClockTimeNone)
+	p.SeekTime(time.Minute, gst.SeekFlagFlush|gst.SeekFlagAccurate)
+	p.GetState(gst.StatePaused, gst.ClockTimeNone)
+	if _, at := e.QueryPosition(gst.FormatTime); (time.Duration(at) - time.Minute).Abs() > time.Second {
+		t.Errorf("the position is %v", time.Duration(at))
+	}
+}
+
+func TestFramesThatDownstreamRefusedAreNotOwed(t *testing.T) {
+	h := gsttest.New(t, atRate("mgframerate backend=cpu", "100/1")+" ! identity eos-after=2")
+	in := pan("GRAY8", small, 1, 2, 0, 3)
+	submitAll(h, in[:2])
+	if out := h.Submit(in[2]); len(out) != 4 || out[0].Time <= gsttest.FrameTime {
+		t.Errorf("%d frames followed", len(out))
 	}
 }
