@@ -119,9 +119,18 @@ func TestBoxesAreDrawnOnlyWhenAsked(t *testing.T) {
 
 func TestSizesThatCannotBeSearchedAreExplained(t *testing.T) {
 	launch := onCPU(searchModel(t))
-	_, err := gsttest.New(t, launch+"min-size=0.5 max-size=0.2").TryPush(showing("GRAY8"))
+	_, err := gsttest.Play("videotestsrc num-buffers=1 ! " + launch + "min-size=0.5 max-size=0.2 ! fakesink")
 	wantError(t, err, "min-size 0.5 is above max-size 0.2")
 	h := gsttest.New(t, launch+"region=0,0,0.05,0.05")
 	h.PushAll([]gsttest.Frame{showing("GRAY8"), showing("GRAY8")})
 	wantWarning(t, h, `"cup" cannot be found`)
+}
+
+func TestSizesMayCrossWhilePlaying(t *testing.T) {
+	h, frame := gsttest.New(t, onCPU(searchModel(t))+"min-size=0.25 max-size=0.4"), showing("GRAY8", cupBox)
+	h.Set("eigenmatch", "min-size", "0.7")
+	wantLetters(t, h, []gsttest.Frame{frame, frame}, "cupcup")
+	wantWarning(t, h, "min-size 0.7 is above max-size 0.4")
+	h.Set("eigenmatch", "max-size", "0.9")
+	wantLetters(t, h, []gsttest.Frame{frame}, "?")
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/mgvision/mgvision/elements/internal/base"
+	"github.com/mgvision/mgvision/internal/gst/gstbridge"
 	"github.com/mgvision/mgvision/internal/vision/area"
 	"github.com/mgvision/mgvision/internal/vision/search"
 )
@@ -30,9 +31,7 @@ func (p *finds) plan(j *job, s *Settings) (work bool) {
 }
 
 func (p *finds) process(f *base.Frame) error {
-	if s := &p.settings; s.MaxSize >= 0 && s.MinSize > s.MaxSize {
-		return fmt.Errorf("min-size %g is above max-size %g; swap them", s.MinSize, s.MaxSize)
-	}
+	p.keepSizesInOrder(f.Element)
 	p.settings.PixelShape, p.searched = f.Element.PixelShape(), true
 	if err := p.Process(&f.In, f.Element.Colorimetry(), p.settings); err != nil {
 		return err
@@ -43,6 +42,18 @@ func (p *finds) process(f *base.Frame) error {
 			"set min-size and max-size to its height, as fractions of the frame's", unfit[0], f.In.Width, f.In.Height))
 	}
 	return nil
+}
+
+// keepSizesInOrder goes on with the earlier sizes while min-size is above max-size, as it may be between setting the two.
+func (p *finds) keepSizesInOrder(element gstbridge.Element) {
+	s, kept := &p.settings, p.session
+	err := checkSizes(s.MinSize, s.MaxSize)
+	if err == nil {
+		kept.minSize, kept.maxSize = s.MinSize, s.MaxSize
+	} else if !kept.sizesCrossed {
+		element.Warn(fmt.Errorf("%w (the earlier sizes stay in use)", err))
+	}
+	s.MinSize, s.MaxSize, kept.sizesCrossed = kept.minSize, kept.maxSize, err != nil
 }
 
 func (p *finds) collect(o *frameResult, _ *Settings) {

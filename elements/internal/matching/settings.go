@@ -40,9 +40,16 @@ type Settings struct {
 
 // Start begins a session.
 func (s *Settings) Start() (err error) {
-	s.session = &session{}
+	s.session = &session{minSize: s.MinSize, maxSize: s.MaxSize}
 	if s.session.gpus, err = parseGPUs(s.CUDADevices); err != nil {
 		return fmt.Errorf("cuda-devices %q: %w", s.CUDADevices, err)
+	}
+	return checkSizes(s.MinSize, s.MaxSize)
+}
+
+func checkSizes(minSize, maxSize float64) error {
+	if maxSize >= 0 && minSize > maxSize {
+		return fmt.Errorf("min-size %g is above max-size %g; swap them", minSize, maxSize)
 	}
 	return nil
 }
@@ -118,6 +125,9 @@ type session struct {
 	lastID          int  // of a find
 	warnedOfRegions bool // that there are too many
 	warnedOfSizes   bool // that a label fits no frame
+
+	minSize, maxSize float64 // the last that were in order
+	sizesCrossed     bool    // since then
 }
 
 // swap takes over a model, and releases the one before.
