@@ -39,6 +39,11 @@ func Name(input string) string {
 	return name
 }
 
+var queryPassword = regexp.MustCompile(`(?i)([?&]\w*(?:pass|pwd|token|secret)\w*=)[^&\s]*`)
+
+// hideQueryPasswords masks those that SRT and many cameras take in a URI's query, as url.Redacted masks the user's.
+func hideQueryPasswords(text string) string { return queryPassword.ReplaceAllString(text, "${1}xxxxx") }
+
 // locate returns input's URI, and the name for messages, which has no password.
 func locate(input string) (uri, name string, err error) {
 	path, local := LocalPath(input)
@@ -47,7 +52,7 @@ func locate(input string) (uri, name string, err error) {
 		if err != nil {
 			return "", "", fmt.Errorf("the input is not a valid URI: %w", errors.Unwrap(err))
 		}
-		return input, parsed.Redacted(), nil
+		return input, hideQueryPasswords(parsed.Redacted()), nil
 	}
 	if path == pipe.Standard {
 		return "", pipe.Name(path), nil

@@ -102,7 +102,7 @@ func (p *pipeline) explain(r report) error {
 	case r.source == sourceName && r.cause == causeRefusal:
 		return p.errorf("%w", ErrLogin)
 	case r.source == sourceName:
-		return p.errorf("cannot be read: %s; check its name and that it can be reached", credentials.ReplaceAllString(r.text, "://"))
+		return p.errorf("cannot be read: %s; check its name and that it can be reached", hideQueryPasswords(credentials.ReplaceAllString(r.text, "://")))
 	case r.cause == causeUnknownType:
 		return p.errorf("%w", errUnknownType)
 	case r.cause == causeDamage && strings.HasPrefix(r.source, "y4mdec"):

@@ -139,6 +139,7 @@ func TestFailuresGiveOneLineAndNoFile(t *testing.T) {
 		{animation, "out.mkv", identity, "animation: "},
 		{garbage, "out.mkv", identity, "garbage: neither a picture nor a video"},
 		{film(t, "audiotestsrc num-buffers=5 ! wavenc ! filesink name=file"), "out.mkv", identity, "no video stream"},
+		{"nonsense://localhost/a?passphrase=secret&b=c", "out.mkv", identity, "nonsense://localhost/a?passphrase=xxxxx&b=c: GStreamer has no"},
 		{"nonsense://name:secret@localhost/a", "out.mkv", identity, "nonsense://name:xxxxx@localhost/a: GStreamer has no"},
 		{video, "out.y4m", element("identity", "error-after", "5"), "identity: Failed after iterations"},
 		{video, "out.y4m", element("absent"), "element absent is missing"},
