@@ -19,7 +19,7 @@ func benchCommand() *cli.Command {
 		Name:      "bench",
 		Usage:     "time each element's presets on this machine",
 		ArgsUsage: "[poisson]",
-		Description: "The frames are made up, and already in the device's memory. With poisson, it instead times\n" +
+		Description: "The frames are synthetic, and already in the device's memory. With poisson, it instead times\n" +
 			"sequential Gauss-Seidel, each smoother and multigrid on Poisson's equation.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "backend", Value: "auto", Usage: "run on `DEVICE` [one of auto, cpu, cuda]"},

@@ -73,7 +73,7 @@ func Run(ctx context.Context, options Options) (Result, error) {
 		return Result{}, err
 	}
 	defer set.Close()
-	matcher, err := r.teach(ctx, set)
+	matcher, err := r.train(ctx, set)
 	if err != nil {
 		return Result{}, err
 	}

@@ -12,17 +12,17 @@ import (
 	"github.com/mgvision/mgvision/pipelines"
 )
 
-// teach returns an eigenmatch for the input, and says in the result what it has learned.
-func (r *run) teach(ctx context.Context, set *trainset.Set) (media.Element, error) {
+// train returns an eigenmatch for the input, and says in the result what it has learned.
+func (r *run) train(ctx context.Context, set *trainset.Set) (media.Element, error) {
 	path, _ := media.LocalPath(r.Input)
 	if info, err := os.Stat(path); r.truth == nil && err == nil && info.Mode().IsRegular() {
-		return r.teachMoments(ctx, set)
+		return r.trainOnInput(ctx, set)
 	}
 	r.result.Learned = "where the balloon is, from small, clean views of the scene at later times"
 	if r.truth == nil {
 		r.result.Learned = "only the synthetic scene, since a stream cannot be read twice; so expect unknown"
 	}
-	return teachBalloon(ctx, set)
+	return trainOnScene(ctx, set)
 }
 
 // balloonLabel returns the right label for frame n of the scene.
@@ -36,8 +36,8 @@ func balloonLabel(n int) string {
 	return "balloon in the middle"
 }
 
-// teachBalloon uses frames past the default length, in which the camera is elsewhere.
-func teachBalloon(ctx context.Context, set *trainset.Set) (media.Element, error) {
+// trainOnScene uses frames past the default length, in which the camera is elsewhere.
+func trainOnScene(ctx context.Context, set *trainset.Set) (media.Element, error) {
 	const views, step = 300, 11
 	small, err := scene.New(sceneWidth/4, sceneHeight/4)
 	if err != nil {
@@ -52,9 +52,9 @@ func teachBalloon(ctx context.Context, set *trainset.Set) (media.Element, error)
 	return set.Train(ctx, pipelines.TrainOptions{Region: "0,0 1,0.5", Components: new(48)})
 }
 
-// teachMoments cuts the input into a few parts, and makes a label of some frames
+// trainOnInput cuts the input into a few parts, and makes a label of some frames
 // of each. The frames between them are new to the element.
-func (r *run) teachMoments(ctx context.Context, set *trainset.Set) (media.Element, error) {
+func (r *run) trainOnInput(ctx context.Context, set *trainset.Set) (media.Element, error) {
 	const maxParts, minLength, views = 5, 60, 10
 	small := media.Branch{Format: picture.RGB, Elements: []media.Element{
 		{Factory: "videoscale", Properties: map[string]string{"method": "bilinear2", "add-borders": "false"}},

@@ -63,7 +63,7 @@ func system() []Check {
 	return []Check{
 		{"mgvision", OK, fmt.Sprintf("%s, built with %s for %s/%s", elements.Version, runtime.Version(), runtime.GOOS, runtime.GOARCH)},
 		{"GStreamer", OK, media.GStreamerVersion()},
-		{"CPU", OK, fmt.Sprintf("%s, %d cores", cpu.InstructionSet(), runtime.NumCPU())},
+		{"CPU", OK, fmt.Sprintf("%s, %d cores", cpu.InstructionSet(), cpu.Cores())},
 	}
 }
 

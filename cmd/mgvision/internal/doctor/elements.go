@@ -117,7 +117,7 @@ func installedPlugin(ctx context.Context) Check {
 	file, version := inspected(output, "Filename"), inspected(output, "Version")
 	switch {
 	case file == "":
-		return Check{name, Missing, "gst-launch-1.0 needs it, this tool does not; run meson install, or add its folder to GST_PLUGIN_PATH"}
+		return Check{name, Missing, "gst-launch-1.0 needs it, this tool does not; run sudo make install, or add its folder to GST_PLUGIN_PATH"}
 	case version != elements.Version:
 		return Check{name, Missing, fmt.Sprintf("%s is version %s, not %s; install it again", file, version, elements.Version)}
 	}

@@ -1,5 +1,5 @@
-// Package poisson is the experiment of the dissertation on parallel Gauss-Seidel: the time that each
-// method takes to solve Poisson's equation.
+// Package poisson measures the time that sequential Gauss-Seidel, each smoother and multigrid take to
+// solve Poisson's equation.
 //
 // The equation is the five-point one, 4u − Σ neighbors = f, on a square with zeros around it. f is
 // seeded white noise, which holds every frequency, and each method starts from zero.
