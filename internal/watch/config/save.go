@@ -44,7 +44,7 @@ func SaveFlow(path, camera string, changes Properties) error {
 		text = withProperty(text, camera, key, changes[key])
 	}
 	if got, err := r.config([]byte(text)); err != nil || !reflect.DeepEqual(got, want) {
-		return fmt.Errorf("%s shares these settings through an anchor, so they cannot be changed for this camera alone", path)
+		return fmt.Errorf("%s cannot be changed for this camera alone, as when others share its settings through an anchor", path)
 	}
 	if marked {
 		text = byteOrderMark + text
@@ -115,6 +115,9 @@ func withProperty(text, camera, key, value string) string {
 	}
 	d := document{text, json.Valid([]byte(text))}
 	flowKey, flow := child(own, "mgflow")
+	if underscored, _ := child(flow, strings.ReplaceAll(key, "-", "_")); underscored != nil {
+		key = underscored.Value
+	}
 	pair := d.pair(key, scalar(value))
 	switch _, old := child(flow, key); {
 	case old != nil:

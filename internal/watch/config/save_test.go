@@ -54,6 +54,14 @@ func TestJSONStaysJSON(t *testing.T) {
 	}
 }
 
+func TestAKeyKeepsItsUnderscores(t *testing.T) {
+	const content = "version: 1\ncameras: {é: {url: 'rtsp://h/', mgflow: {zone_sensitivity: %q}}}"
+	got, err := saveIn(t, fmt.Sprintf(content, "all:0.1"), 0o600, Properties{"zone-sensitivity": "all:0.9"})
+	if err != nil || got != fmt.Sprintf(content, "all:0.9") {
+		t.Errorf("got %s, %v", got, err)
+	}
+}
+
 func TestWhatCannotBeSavedIsLeftAsItIs(t *testing.T) {
 	const start = "version: 1\ncameras:\n  é: {url: 'rtsp://h/', mgflow: &f {}}\n"
 	for want, c := range map[string]struct {
