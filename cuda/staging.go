@@ -86,7 +86,7 @@ func (d *device) send(dst compute.Addr, size int, fill func(pinned []byte)) {
 	}
 }
 
-// fetch queues the download of an arrival's rows.
+// fetch queues the download of some rows, which the next wait delivers.
 func (d *device) fetch(a pendingDownload, src compute.Addr) {
 	if !d.ready() {
 		return

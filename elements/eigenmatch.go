@@ -12,7 +12,7 @@ type matchSettings = matching.Settings
 
 var matchClass = &base.Class[matchSettings]{
 	Name:           "eigenmatch",
-	LongName:       "Eigenspace recogniser",
+	LongName:       "Eigenspace recognizer",
 	Classification: "Filter/Analyzer/Video",
 	Description:    "Recognizes or finds what a model was trained on, and attaches the labels to each buffer as EigenMatchMeta",
 

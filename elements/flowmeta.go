@@ -31,7 +31,7 @@ type Flow struct {
 	GlobalZoom     float64 // a factor
 	// ReferenceTimestamp is that of the frame that the vectors start from, or gst.ClockTimeNone.
 	ReferenceTimestamp gst.ClockTime
-	Objects            []Object // while zones or lines are set
+	Objects            []Object // with zones, lines or output=objects
 }
 
 // Object is something that moves, or has paused.
@@ -68,11 +68,7 @@ func ReadFlow(buffer *gst.Buffer) (*Flow, error) {
 		ReferenceTimestamp: gst.ClockTime(fields.Uint64("reference-timestamp")),
 	}
 	for _, o := range fields.Within("objects") {
-		object := Object{ID: o.Int("id"), Speed: o.Double("speed"), Direction: o.Double("direction")}
-		if box, found := o.Nested("box"); found {
-			object.Box = box.Box()
-		}
-		f.Objects = append(f.Objects, object)
+		f.Objects = append(f.Objects, Object{ID: o.Int("id"), Box: boxOf(o), Speed: o.Double("speed"), Direction: o.Double("direction")})
 	}
 	err := compute.CheckSize(compute.Size{Width: f.Width, Height: f.Height})
 	if err == nil {

@@ -21,7 +21,7 @@ var framerateClass = &base.Class[framerateSettings]{
 	Name:           "mgframerate",
 	LongName:       "Motion-compensated frame rate converter",
 	Classification: "Filter/Converter/Video",
-	Description:    "Changes the frame rate to that of downstream's caps, or the speed, by making frames along the flow",
+	Description:    "Changes the frame rate to that of downstream's caps, or the speed, by motion-compensated interpolation",
 
 	Defaults: framerateSettings{Rate: 1, Preset: flow.Balanced},
 	Properties: []base.Property[framerateSettings]{

@@ -6,7 +6,7 @@ GST_PLUGIN_EXPORT const GstPluginDesc *gst_plugin_mgvision_get_desc(void) {
       .major_version = GST_VERSION_MAJOR,
       .minor_version = GST_VERSION_MINOR,
       .name = "mgvision",
-      .description = "Multigrid denoising, dense optical flow and eigenspace recognition",
+      .description = "Denoising, optical flow, stabilizing, frame rate conversion and eigenspace recognition",
       .plugin_init = mgPluginInit,
       .license = "LGPL",
       .source = "mgvision",

@@ -1,5 +1,3 @@
-// go:build cuda
-
 // Stands in for libcuda at link time, so that the plugin loads where there is no driver. Each call is
 // a hidden trampoline that jumps through a pointer, and load_driver fills the pointers.
 #include <dlfcn.h>

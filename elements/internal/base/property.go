@@ -17,7 +17,7 @@ type Property[S any] struct {
 	flags glib.ParameterFlags
 	write func(*S, *glib.Value)
 	read  func(*S, *glib.Value)
-	// resolve is nil except in a property from resolved.
+	// resolve is nil except in a property from Resolved.
 	resolve func(*S) error
 }
 

@@ -24,7 +24,7 @@ type Exporter struct {
 	gridSize int
 	grid     compute.Size
 	pool     *base.ResultPool
-	blocks   [len(flowBuffers)]*base.Block // until attach hands them on
+	blocks   [len(flowBuffers)]*base.Block // until Attach hands them on
 }
 
 func (e *Exporter) stride(kind int) int {

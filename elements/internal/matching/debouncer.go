@@ -10,15 +10,15 @@ type labelDebouncer struct {
 }
 
 // due takes each frame's result in turn. frameTime is that of the caps, or 0.
-func (h *labelDebouncer) due(o *frameResult, t gstbridge.Timing, frameTime, hold uint64) bool {
-	if h.clock.advance(t, frameTime); o.state != h.latest {
-		h.latest = o.state
-		h.clock.mark()
+func (d *labelDebouncer) due(o *frameResult, t gstbridge.Timing, frameTime, hold uint64) bool {
+	if d.clock.advance(t, frameTime); o.state != d.latest {
+		d.latest = o.state
+		d.clock.mark()
 	}
 	// A repeated result is no evidence that the label has lasted.
-	if h.started && (h.latest == h.posted || !o.fresh || h.clock.elapsed+h.clock.length < hold) {
+	if d.started && (d.latest == d.posted || !o.fresh || d.clock.elapsed+d.clock.length < hold) {
 		return false
 	}
-	h.started, h.posted = true, h.latest
+	d.started, d.posted = true, d.latest
 	return true
 }

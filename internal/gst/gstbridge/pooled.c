@@ -40,7 +40,7 @@ static void free_memory(GstAllocator *allocator G_GNUC_UNUSED, GstMemory *memory
 static void mg_pooled_allocator_class_init(MgPooledAllocatorClass *klass) { klass->free = free_memory; }
 
 static void mg_pooled_allocator_init(MgPooledAllocator *allocator) {
-  allocator->mem_type = "MgLoanMemory";
+  allocator->mem_type = "MgPooledMemory";
   allocator->mem_map = map;
   allocator->mem_unmap = unmap;
   allocator->mem_share = share;

@@ -89,7 +89,7 @@ func damaged(format string, args ...any) error {
 	return fmt.Errorf("damaged: "+format+"; copy or train it again", args...)
 }
 
-// checkHeader judges a file by its first bytes and its length, before the rest is read.
+// checkHeader checks a file by its first bytes and its length, before the rest is read.
 func checkHeader(start []byte, length int64) (h header, err error) {
 	if length == 0 {
 		return h, errors.New("the file is empty")

@@ -119,7 +119,7 @@ func heldOutErrors(products *mat.SymDense, components int) ([]float64, error) {
 	return all, nil
 }
 
-// quantize writes the pictures that the recipes give to rows of int8, and returns the first one's scale.
+// quantize writes the pictures that the weights in space give to rows of int8, and returns the first one's scale.
 func quantize(rows []byte, length int, samples []sample, space [][]float64) float64 {
 	weights := mat.NewDense(len(space), len(samples), nil)
 	for k, weightsOf := range space {

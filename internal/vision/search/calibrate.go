@@ -23,11 +23,11 @@ const (
 type evidence struct {
 	heldOut             []float64 // that show it, and were not learned from
 	clutter, background []float64
-	strays              []float64 // the robust errors with which clutter would be followed
+	clutterRobust       []float64 // the robust errors with which clutter would be followed
 }
 
-// survey returns each label's least error in a frame, whatever its threshold; 1 if it does not fit.
-func (s *Searcher) survey(frame *compute.Frame, colors compute.Colorimetry, settings Settings) ([]float64, error) {
+// minErrors returns each label's least error in a frame, whatever its threshold; 1 if it does not fit.
+func (s *Searcher) minErrors(frame *compute.Frame, colors compute.Colorimetry, settings Settings) ([]float64, error) {
 	settings.Threshold = 1
 	if err := s.load(frame, colors, settings); err != nil {
 		return nil, err
@@ -83,7 +83,7 @@ func (t *Trainer) searchExamples(l eigen.Label, examples []*example) (errors []f
 		height := float64(e.gray.Rect.Dy()) / float64(rendered.Rect.Dy())
 		settings.MinSize, settings.MaxSize = height/sizeStep, height*sizeStep
 		settings.PixelShape, _ = e.placement(rendered, l.Target.Fine.Size())
-		minima, err := t.surveyGray(s, rendered, settings)
+		minima, err := t.minErrorsOfGray(s, rendered, settings)
 		if err != nil {
 			return nil, err
 		}
@@ -92,12 +92,12 @@ func (t *Trainer) searchExamples(l eigen.Label, examples []*example) (errors []f
 	return errors, nil
 }
 
-func (t *Trainer) surveyGray(s *Searcher, picture *image.Gray, settings Settings) ([]float64, error) {
+func (t *Trainer) minErrorsOfGray(s *Searcher, picture *image.Gray, settings Settings) ([]float64, error) {
 	frame, err := t.sampler.frames.Upload(picture)
 	if err != nil {
 		return nil, err
 	}
-	return s.survey(frame, compute.Colorimetry{}, settings)
+	return s.minErrors(frame, compute.Colorimetry{}, settings)
 }
 
 // searchClutter tries each label on the same clutter, from the size at which a fine sample is a pixel to four times that.
@@ -120,7 +120,7 @@ func (t *Trainer) searchClutter(proceed func() error) error {
 }
 
 func (t *Trainer) searchClutterFor(label []eigen.Label, pictures []*image.Gray, out *evidence) error {
-	const strays = 8 // a picture
+	const places = 8 // a picture
 	s, err := New(label, t.device)
 	if err != nil {
 		return err
@@ -132,13 +132,13 @@ func (t *Trainer) searchClutterFor(label []eigen.Label, pictures []*image.Gray, 
 		width, height := float64(picture.Rect.Dx()), float64(picture.Rect.Dy())
 		settings.MinSize = float64(target.Fine.Height) / height
 		settings.MaxSize = 4 * settings.MinSize
-		minima, err := t.surveyGray(s, picture, settings)
+		minima, err := t.minErrorsOfGray(s, picture, settings)
 		if err != nil {
 			return err
 		}
 		s.patches.begin()
-		for i := range strays {
-			s.patches.cut(pose{x: width * float64(i+1) / (strays + 1), y: height * float64(i%3+1) / 4, step: 2}, template.Size, reach)
+		for i := range places {
+			s.patches.cut(pose{x: width * float64(i+1) / (places + 1), y: height * float64(i%3+1) / 4, step: 2}, template.Size, reach)
 		}
 		patches, err := s.patches.fetch()
 		if err != nil {
@@ -147,7 +147,7 @@ func (t *Trainer) searchClutterFor(label []eigen.Label, pictures []*image.Gray, 
 		out.clutter = append(out.clutter, minima[0])
 		for _, patch := range patches {
 			f, _ := s.refit(0, patch, template)
-			out.strays = append(out.strays, f.robust)
+			out.clutterRobust = append(out.clutterRobust, f.robust)
 		}
 	}
 	return nil
@@ -169,7 +169,7 @@ func (e *evidence) threshold(clutter, background []float64) float64 {
 // calibrate sets a label's limits. Each half of the pictures without it is judged by a threshold from the other half.
 func (e *evidence) calibrate(l *eigen.Label, backgrounds []string) eigen.Rates {
 	l.Threshold = e.threshold(e.clutter, e.background)
-	l.Target.Follow = max(eigen.Quantile(e.strays, followQuantile), l.Threshold)
+	l.Target.Follow = max(eigen.Quantile(e.clutterRobust, followQuantile), l.Threshold)
 	within := func(errors []float64, limit float64) (count int) {
 		for _, e := range errors {
 			if e <= limit {

@@ -15,8 +15,8 @@ const (
 	// find soon ends, and a thing that was seen well outlasts a turn.
 	creditGain = 10
 	maxCredit  = 10 * time.Second
-	// memory is how long a thing that is lost can get its id back.
-	memory = 2 * time.Second
+	// maxLost is how long a thing that is lost can get its id back.
+	maxLost = 2 * time.Second
 	// maxAngle is the furthest that a thing turns in the picture's plane, in radians.
 	maxAngle = 1.0
 	// minLikeness is the least cosine with how a thing looked lately, for a frame that is not within the threshold.
@@ -54,7 +54,7 @@ func (s *Searcher) follow() error {
 	for _, t := range s.tracks {
 		t.age, t.lost, t.unseen = t.age+s.settings.Elapsed, t.lost+s.settings.Elapsed, t.unseen+1
 	}
-	s.tracks = slices.DeleteFunc(s.tracks, func(t *track) bool { return t.lost > memory && t.unseen > 1 })
+	s.tracks = slices.DeleteFunc(s.tracks, func(t *track) bool { return t.lost > maxLost && t.unseen > 1 })
 	if len(s.tracks) == 0 {
 		return nil
 	}
@@ -150,10 +150,10 @@ func (s *Searcher) admit(label int, f fit) (added bool) {
 	}) {
 		return false
 	}
-	heir := s.heir(label, b)
+	match := s.matchingTrack(label, b)
 	added = !slices.ContainsFunc(s.tracks, rival)
-	s.tracks = slices.DeleteFunc(s.tracks, func(t *track) bool { return t != heir && rival(t) })
-	if heir == nil {
+	s.tracks = slices.DeleteFunc(s.tracks, func(t *track) bool { return t != match && rival(t) })
+	if match == nil {
 		if len(s.tracks) >= MaxFinds {
 			s.tracks = slices.DeleteFunc(s.tracks, func(t *track) bool { return !t.visible() })
 		}
@@ -161,15 +161,15 @@ func (s *Searcher) admit(label int, f fit) (added bool) {
 			return false
 		}
 		s.lastID++
-		heir = &track{id: s.lastID, label: label}
-		s.tracks = append(s.tracks, heir)
+		match = &track{id: s.lastID, label: label}
+		s.tracks = append(s.tracks, match)
 	}
-	s.update(heir, f)
+	s.update(match, f)
 	return added
 }
 
-// heir returns the track that a new find goes on with: one in its place, or else the nearest that was lost close by.
-func (s *Searcher) heir(label int, b box) (heir *track) {
+// matchingTrack returns the track that a new find goes on with: one in its place, or else the nearest that was lost close by.
+func (s *Searcher) matchingTrack(label int, b box) (match *track) {
 	nearest := math.Inf(1)
 	for _, t := range s.tracks {
 		if t.label != label || t.visible() && !s.conflict(label, b, t) {
@@ -179,8 +179,8 @@ func (s *Searcher) heir(label int, b box) (heir *track) {
 		p := t.expected()
 		distance := math.Hypot(p.x-(b.left+b.right)/2, p.y-(b.top+b.bottom)/2) / math.Sqrt(max(b.area(), s.boxOf(t).area()))
 		if distance < min(nearest, 1.5+2*t.lost.Seconds()) {
-			heir, nearest = t, distance
+			match, nearest = t, distance
 		}
 	}
-	return heir
+	return match
 }

@@ -147,7 +147,7 @@ func (t *Trainer) AddBackground(name string, frame *compute.Frame, colors comput
 	}
 	settings := Defaults()
 	settings.PixelShape = pixelShape
-	minima, err := t.searcher.survey(frame, colors, settings)
+	minima, err := t.searcher.minErrors(frame, colors, settings)
 	if err != nil {
 		return err
 	}
