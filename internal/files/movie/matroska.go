@@ -27,7 +27,7 @@ const (
 	idChapterStart, idChapterEnd, idChapterDisplay, idCaption = 0x91, 0x92, 0x80, 0x85
 	idTags, idTag, idTargets, idTargetTrack                   = 0x1254c367, 0x7373, 0x63c0, 0x63c5
 	idTitle, idSimpleTag, idTagName, idTagText                = 0x7ba9, 0x67c8, 0x45a3, 0x4487
-	idTrackUID, idChecksum                                    = 0x73c5, 0xbf
+	idTrackUID, idLanguageBCP47, idChecksum                   = 0x73c5, 0x22b59d, 0xbf
 )
 
 var matroskaEpoch = time.Date(2001, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -56,7 +56,7 @@ func (o *Outline) readMatroska(file *os.File) {
 				}
 			}
 		case idChapters:
-			o.Chapters = readChapters(e.child(idEdition), 0)
+			o.Chapters, o.editions = readChapters(e.child(idEdition), 0), e.bytes()
 		case idTags:
 			o.readTags(e, trackTags)
 		case idAttachments:
@@ -119,8 +119,8 @@ func readTrack(e element) Track {
 			t.Name = c.text()
 		case c.id == idLanguage:
 			t.Language = c.text()
-		case c.id >= idFirstRole && c.id <= idLastRole:
-			t.roles = append(t.roles, encodeFlag(c.id, c.number() != 0)...)
+		case c.id >= idFirstRole && c.id <= idLastRole, c.id == idLanguageBCP47:
+			t.copied = append(t.copied, encode(c.id, c.bytes())...)
 		}
 	}
 	return t
@@ -147,7 +147,7 @@ func (o Outline) WritingApp() string {
 	const maxUnknownTracks = 16
 	room := len(o.matroskaExtras(slices.Collect(maps.Keys(o.Tracks)))) + len(o.Texts["title"]) + maxUnknownTracks*perTrack
 	for _, t := range o.Tracks {
-		room += len(t.Name) + len(t.Language) + len(t.roles) + perTrack
+		room += len(t.Name) + len(t.Language) + len(t.copied) + perTrack
 	}
 	return writingApp + strings.Repeat(" ", room)
 }
@@ -163,7 +163,9 @@ func (o Outline) matroskaExtras(sources []int) (extras []byte) {
 		edition = append(edition, encode(idChapter, encodeNumber(idChapterUID, uint64(i+1)), encodeNumber(idChapterStart, uint64(c.Start)), end,
 			encode(idChapterDisplay, encode(idCaption, []byte(c.Title))))...)
 	}
-	if edition != nil {
+	if len(o.editions) > 0 {
+		extras = encode(idChapters, o.editions)
+	} else if edition != nil {
 		extras = encode(idChapters, encode(idEdition, edition))
 	}
 	var tags []byte
@@ -274,7 +276,7 @@ func (o Outline) matroskaInfo() (content []byte) {
 
 func (t Track) encode() []byte {
 	content := slices.Concat(encodeNumber(idTrackUID, t.uid), encodeFlag(idDefault, t.Default), encodeFlag(idForced, t.Forced),
-		encode(idLanguage, []byte(cmp.Or(t.Language, "und"))), t.roles)
+		encode(idLanguage, []byte(cmp.Or(t.Language, "und"))), t.copied)
 	if t.Name != "" {
 		content = append(content, encode(idName, []byte(t.Name))...)
 	}

@@ -35,6 +35,7 @@ type Outline struct {
 	Extras []string
 
 	tags, keyedTags []byte // as the family stores them
+	editions        []byte // Matroska's chapters, of which Chapters has only the first edition and language
 }
 
 // Chapter is a named place in a video.
@@ -61,9 +62,9 @@ type Track struct {
 	// HasTags is set if it has tags besides its name and those of the encoding. Only the same family keeps them.
 	HasTags bool
 
-	roles []byte // Matroska's flags for commentary and the like
-	uid   uint64 // by which Matroska's tags name it
-	tags  []byte // as the family stores them
+	copied []byte // Matroska's language with its region, and flags for commentary and the like
+	uid    uint64 // by which Matroska's tags name it
+	tags   []byte // as the family stores them
 }
 
 // Read returns a file's outline, as far as it is whole. Damage is for the demuxer to report.
@@ -90,7 +91,7 @@ func Read(path string) Outline {
 // AtSpeed returns the outline of the video played that many times as fast.
 func (o Outline) AtSpeed(speed float64) Outline {
 	chapters := o.Chapters
-	o.Chapters = nil
+	o.Chapters, o.editions = nil, nil
 	for _, c := range chapters {
 		o.Chapters = append(o.Chapters, Chapter{time.Duration(float64(c.Start) / speed), time.Duration(float64(c.End) / speed), c.Title})
 	}
