@@ -1,6 +1,7 @@
 package media
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/url"
@@ -22,7 +23,7 @@ func LocalPath(input string) (string, bool) {
 		return input, true
 	}
 	if uri, err := url.Parse(input); err == nil && uri.Scheme == "file" {
-		return uri.Path, true
+		return cmp.Or(uri.Path, input), true // file://a.mp4 has only a host, and an error must name it
 	}
 	return "", false
 }

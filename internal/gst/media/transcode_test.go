@@ -135,6 +135,7 @@ func TestFailuresGiveOneLineAndNoFile(t *testing.T) {
 		want          string
 	}{
 		{"absent.mp4", "out.mkv", identity, "absent.mp4: no such file"},
+		{"file://absent.mp4", "out.mkv", identity, "file://absent.mp4: no such file"},
 		{video, "out.xyz", identity, Extensions},
 		{animation, "out.mkv", identity, "animation: "},
 		{garbage, "out.mkv", identity, "garbage: neither a picture nor a video"},
