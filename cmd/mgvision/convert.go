@@ -41,6 +41,9 @@ func convert(c *cli.Context, properties map[string]string, run func(in, out stri
 	if quality := c.Int("quality"); c.IsSet("quality") && (quality < 1 || quality > 100) {
 		return misuse(c, "quality cannot be %d; give a number from 1 to 100", quality)
 	}
+	if err := (media.Encoding{Codec: c.String("codec")}).Check(); err != nil {
+		return misuse(c, "%v", err)
+	}
 	in, out := c.Args().Get(0), c.Args().Get(1)
 	if err := checkTerminal(c, in, out); err != nil {
 		return err

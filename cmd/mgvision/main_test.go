@@ -223,6 +223,7 @@ func TestMistakesGetOneLine(t *testing.T) {
 		{"denoise in.pgm out/a.png --preset slow", exitUsage, "one of fast, balanced, best"},
 		{"denoise in.pgm out/a.png --strength -3", exitUsage, "a number from 0"},
 		{"denoise in.pgm out/a.png --strength", exitUsage, "needs an argument"},
+		{"denoise in.y4m out/a.mkv --codec h266", exitUsage, `codec cannot be "h266"`},
 		{"denoise absent.png out/a.png", exitFailure, "absent.png: no such file"},
 		{"flow in.pgm in.pgm", exitUsage, "needs -o OUT"},
 		{"flow -o out/a.flo", exitUsage, "two pictures or one video"},

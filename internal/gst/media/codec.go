@@ -169,25 +169,33 @@ func (s samples) lossesIn(to samples) []int {
 
 func (s samples) losesChromaIn(to samples) bool { return s.chroma != "mono" && to.chroma < s.chroma }
 
-// check refuses what the container cannot hold, before any work is done.
-func (e Encoding) check(c container, output string) error {
+// Check refuses a quality or a codec that no container takes.
+func (e Encoding) Check() error {
 	if e.Quality < 0 || e.Quality > 100 {
 		return fmt.Errorf("quality cannot be %d; give a number from 1 to 100", e.Quality)
 	}
-	if e.Codec == "" {
-		return nil
+	if e.Codec != "" && extensionsHolding(e.Codec) == nil {
+		return fmt.Errorf("codec cannot be %q; give %s", e.Codec, Codecs)
+	}
+	return nil
+}
+
+// checkFor also refuses what the container cannot hold, before any work is done.
+func (e Encoding) checkFor(c container, output string) error {
+	if err := e.Check(); err != nil || e.Codec == "" {
+		return err
 	}
 	if codec, held := c.codecNamed(e.Codec); held {
 		return codec.check()
 	}
-	var others []string
-	for _, other := range containers {
-		if _, held := other.codecNamed(e.Codec); held {
-			others = append(others, other.extensions[0])
+	return fmt.Errorf("%s: this format cannot hold %s; end the name in %s", output, e.Codec, either(extensionsHolding(e.Codec)))
+}
+
+func extensionsHolding(codec string) (extensions []string) {
+	for _, c := range containers {
+		if _, held := c.codecNamed(codec); held {
+			extensions = append(extensions, c.extensions[0])
 		}
 	}
-	if others == nil {
-		return fmt.Errorf("codec cannot be %q; give %s", e.Codec, Codecs)
-	}
-	return fmt.Errorf("%s: this format cannot hold %s; end the name in %s", output, e.Codec, either(others))
+	return extensions
 }

@@ -48,7 +48,7 @@ func Transcode(ctx context.Context, input, output string, t Transcoding, observe
 	if err != nil {
 		return err
 	}
-	if err := t.Encoding.check(c, output); err != nil {
+	if err := t.Encoding.checkFor(c, output); err != nil {
 		return err
 	}
 	if output == pipe.Standard {
