@@ -97,7 +97,7 @@ func (e *element[S]) processPixels(in, out gstbridge.Buffer) (err error) {
 	case !s.frame.context.Absent():
 		return fmt.Errorf("frames in CUDA memory: %w", fault)
 	case holds:
-		return fmt.Errorf("CUDA failed with frames held back: %w; set backend=cpu", fault)
+		return fmt.Errorf("on the GPU, with frames held back: %w; backend=cpu avoids the GPU", fault)
 	}
 
 	s.gaveUpGPU = true

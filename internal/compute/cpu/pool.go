@@ -133,7 +133,7 @@ func (b *batch) takeFailure() error {
 	return nil
 }
 
-// poll returns when ready does, or when patience runs out.
+// poll returns when ready does, or after pollTime.
 func poll(ready func() bool) {
 	if ready() {
 		return

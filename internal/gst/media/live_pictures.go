@@ -34,7 +34,7 @@ func (l *Live) fetchPictures(ctx context.Context, feed *gst.Element) {
 	l.stopFetching = func() { cancel(); fetching.Wait() }
 	fetching.Go(func() {
 		defer runtime.KeepAlive(feed)
-		source, transport := (*C.GstAppSrc)(feed.Unsafe()), http.DefaultTransport.(*http.Transport).Clone()
+		source, transport := (*C.GstAppSrc)(feed.Unsafe()), &http.Transport{Proxy: http.ProxyFromEnvironment}
 		defer transport.CloseIdleConnections()
 		f := fetcher{options: &l.options, client: http.Client{Transport: transport}}
 		if l.options.User != "" {

@@ -24,7 +24,7 @@ const (
 	// usualFrame is the duration of a frame that says nothing of it.
 	usualFrame = uint64(40 * time.Millisecond)
 	// An interval is a gap if it is longer than gapFrames of the frames' own duration, and than minGap. One or two lost
-	// frames are still made up.
+	// frames are still interpolated.
 	gapFrames, minGap = 3.5, uint64(200 * time.Millisecond)
 	// maxFill is the most of a gap that is filled with repeats, on the input's clock and on the output's.
 	maxFill = uint64(time.Minute)
@@ -51,7 +51,7 @@ func (s *Schedule) Add(timestamp, duration, nominal uint64) {
 	}
 	interval, expected := timestamp-s.last, nominal
 	if expected == 0 { // a frame of a variable rate lasts until the next, so only the interval before tells
-		expected = s.last - s.previous
+		expected = min(s.last-s.previous, maxFill/4) // or a gap after a gap would be filled without bound
 	}
 	s.gap = interval > max(minGap, uint64(gapFrames*float64(expected)))
 	if duration == None || duration == 0 {

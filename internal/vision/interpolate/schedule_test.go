@@ -65,3 +65,9 @@ func TestALongGapIsFilledOnlyInPart(t *testing.T) {
 		t.Errorf("%d outputs, of which the last is %+v", len(got), last)
 	}
 }
+
+func TestAGapAfterAGapIsOneToo(t *testing.T) {
+	if got := outputs(Schedule{Num: 25, Den: 1, Speed: 1}, 0, 0, time.Hour, 2*time.Hour); len(got) > 2*25*61 {
+		t.Errorf("%d outputs", len(got))
+	}
+}

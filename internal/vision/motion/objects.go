@@ -265,12 +265,12 @@ func (o *object) fit(expected box, elapsed float32) {
 func (t *tracker) isGone(o *object) bool {
 	inside := o.box.intersection(whole(t.Size)).area()
 	leaving := o.box.grown(1).moved(o.velocity.times(0.2)).intersection(whole(t.Size)).area() < 0.8*o.box.grown(1).area()
-	patience := float32(1)
+	maxUnproven := float32(1)
 	if 6*o.stirring >= o.cells { // as someone does who walks toward the camera
-		patience = 3
+		maxUnproven = 3
 	}
 	gone := o.hiddenFor > maxHidden || o.hiddenFor > 0 && (!o.proven || leaving) || inside == 0 ||
-		o.calmFor > maxCalm || o.stillFor > maxStill || !o.proven && o.stillFor > patience
+		o.calmFor > maxCalm || o.stillFor > maxStill || !o.proven && o.stillFor > maxUnproven
 	if gone && o.cells > 0 {
 		for i := range t.cells {
 			if t.cells[i].owner == o {

@@ -44,6 +44,8 @@ func newExample(name string, picture image.Image, part image.Rectangle, pixelSha
 		return nil, errors.New("it is wholly transparent; give a logo that shows, or a crop")
 	case min(shown.Dx(), shown.Dy()) < minSide:
 		return nil, fmt.Errorf("%dx%d pixels are too few to search for; give at least %d a side, from a larger picture", shown.Dx(), shown.Dy(), minSide)
+	case float64(shown.Dx())*pixelShape < minSide/2:
+		return nil, fmt.Errorf("%d pixels of this narrow shape are too few to search for; crop a wider part", shown.Dx())
 	case max(aspect, 1/aspect) > maxAspect:
 		return nil, fmt.Errorf("%dx%d pixels are too narrow to search for; crop a part that is at most %d times as long as wide", shown.Dx(), shown.Dy(), maxAspect)
 	}

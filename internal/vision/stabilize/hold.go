@@ -10,8 +10,8 @@ import (
 
 // These were set on a camera on a shaking pole, and on synthetic dusk and turns.
 const (
-	// patience is how long the reference is kept while it is not found, or lies beyond the margin.
-	patience = 2 * time.Second
+	// maxLostTime is how long the reference is kept while it is not found, or lies beyond the margin.
+	maxLostTime = 2 * time.Second
 	// maxSurprise is the samples by which the reference may lie from its predicted place, before it is also looked for where it began.
 	maxSurprise = 2
 	// A reference has aged when its mismatch, averaged over agingTime, is that much above what it was at first. Each new
@@ -32,8 +32,8 @@ type holder struct {
 	shown      homography
 	cut        bool // since the reference was last found
 
-	lostFor, outFor, age time.Duration
-	mismatch, youth      float64 // lately, and when the reference was new
+	lostFor, outFor, age    time.Duration
+	mismatch, firstMismatch float64 // lately, and when the reference was new
 }
 
 // next returns the correction of a picture, which has moved as measured since the last.
@@ -57,11 +57,11 @@ func (h *holder) next(p picture, moved measurement, v view, preset flow.Preset, 
 		return identity, err
 	}
 	h.correction = found.motion
-	h.judge(found, moved, v, elapsed)
+	h.updateTimers(found, moved, v, elapsed)
 	switch {
-	case h.outFor > patience || h.lostFor > patience && h.cut:
+	case h.outFor > maxLostTime || h.lostFor > maxLostTime && h.cut:
 		h.glide, err = h.shown.params(), h.adopt(p, identity, preset)
-	case h.lostFor > patience || h.age > 2*agingTime && h.mismatch > h.youth+maxAging && h.outFor == 0:
+	case h.lostFor > maxLostTime || h.age > 2*agingTime && h.mismatch > h.firstMismatch+maxAging && h.outFor == 0:
 		err = h.adopt(p, h.correction, preset)
 	}
 	h.glide = h.glide.times(math.Exp(-elapsed.Seconds() / glideTime.Seconds()))
@@ -70,14 +70,14 @@ func (h *holder) next(p picture, moved measurement, v view, preset flow.Preset, 
 	return h.shown, err
 }
 
-func (h *holder) judge(found, moved measurement, v view, elapsed time.Duration) {
+func (h *holder) updateTimers(found, moved measurement, v view, elapsed time.Duration) {
 	if h.lostFor, h.cut = h.lostFor+elapsed, h.cut || !moved.solved; found.solved {
 		h.lostFor, h.cut = 0, false
 		h.age += elapsed
 		h.mismatch += (found.mismatch - h.mismatch) * min(elapsed.Seconds()/(min(h.age, agingTime).Seconds()+1e-9), 1)
 	}
 	if h.age <= agingTime {
-		h.youth = h.mismatch
+		h.firstMismatch = h.mismatch
 	}
 	if h.outFor += elapsed; v.clip(h.correction) == identity {
 		h.outFor = 0

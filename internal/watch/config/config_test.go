@@ -248,3 +248,10 @@ func TestANewShardTakesOnlyItsShare(t *testing.T) {
 		t.Errorf("the hash has changed: %v", got)
 	}
 }
+
+func TestHoldTimeWithAnUnderscoreTakesAFewNanoseconds(t *testing.T) {
+	c, err := read("version: 1\ncameras: {a: {url: 'rtsp://h/', mgflow: {hold_time: 2}}}")
+	if err != nil || c.Cameras[0].Flow["hold-time"] != "2ns" {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}

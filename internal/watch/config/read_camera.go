@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
@@ -95,6 +96,9 @@ func (r reader) properties(factory string, n *yaml.Node) (Properties, error) {
 		var value string
 		if err := decode(e.value, &value); err != nil {
 			return nil, err
+		}
+		if n, err := strconv.ParseUint(value, 0, 63); err == nil && e.name == "hold_time" {
+			value = time.Duration(n).String() // so spelt, format 1 takes any number of nanoseconds
 		}
 		e.name = strings.ReplaceAll(e.name, "_", "-") // GObject takes either, so both must mean one property here too
 		if e.name == "model" {
