@@ -92,7 +92,8 @@ func TestSwapsFromAnotherThreadLoseNoFrameAndNoMemory(t *testing.T) {
 	swap(200)
 	before, _ := gsttest.Usage(t)
 	swap(2000)
-	if after, _ := gsttest.Usage(t); after > before+4<<20 || len(h.Warnings) > 0 {
+	// Keeping the models would take several times this. The race detector's own memory takes 5 MB.
+	if after, _ := gsttest.Usage(t); after > before+10<<20 || len(h.Warnings) > 0 {
 		t.Errorf("from %d kB to %d kB, with the warnings %q", before>>10, after>>10, h.Warnings)
 	}
 }
