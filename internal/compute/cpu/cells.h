@@ -17,21 +17,6 @@ typedef struct {
 
 FORMULA int cell_count(int samples) { return (samples + CELL_SIDE - 1) / CELL_SIDE; }
 
-// Reads the four phases of LANES cells.
-FORMULA void load_phases(real out[4], const float *at) {
-  real a = load(at), b = load(at + LANES), c = load(at + 2 * LANES), d = load(at + 3 * LANES);
-  real even_ab = evens(a, b), even_cd = evens(c, d), odd_ab = odds(a, b), odd_cd = odds(c, d);
-  out[0] = evens(even_ab, even_cd), out[1] = evens(odd_ab, odd_cd);
-  out[2] = odds(even_ab, even_cd), out[3] = odds(odd_ab, odd_cd);
-}
-
-FORMULA void store_phases(float *at, const real in[4]) {
-  real even_ab = zip_low(in[0], in[2]), even_cd = zip_high(in[0], in[2]);
-  real odd_ab = zip_low(in[1], in[3]), odd_cd = zip_high(in[1], in[3]);
-  store(at, zip_low(even_ab, odd_ab)), store(at + LANES, zip_high(even_ab, odd_ab));
-  store(at + 2 * LANES, zip_low(even_cd, odd_cd)), store(at + 3 * LANES, zip_high(even_cd, odd_cd));
-}
-
 // Reads n cells of a Float32 plane of cells from (x, y), repeating its outer ones; or ones if it is absent.
 // It fills whole vectors.
 FORMULA void load_cells(float *out, const Plane *plane, int x, int y, int n) {

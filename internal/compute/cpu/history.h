@@ -132,8 +132,9 @@ static NO_INLINE void subtract_unmoved(BlockRow *row, Comparison *c, const Accum
 
 // The sums of the columns of LANES cells, and of as many blocks.
 FORMULA real cell_sums(const float *at) {
-  real a = load(at), b = load(at + LANES), c = load(at + 2 * LANES), d = load(at + 3 * LANES);
-  return add_pairs(add_pairs(a, b), add_pairs(c, d));
+  real phases[4];
+  load_phases(phases, at);
+  return (phases[0] + phases[1]) + (phases[2] + phases[3]);
 }
 
 FORMULA real block_sums(const float *at) { return add_pairs(cell_sums(at), cell_sums(at + 4 * LANES)); }

@@ -46,8 +46,8 @@ static void clear_margins(SplitRow *rows, int count, int pairs) {
 
 static void open_flow_window(FlowWindow *w, const Refinement *job, Tile tile) {
   int halo = 2 * job->sweeps, width = job->pair.from.width;
-  w->left = tile.x0 - halo;
-  w->pairs = round_up(tile.x1 + halo - w->left, 2 * LANES) / 2;
+  w->left = max_int(tile.x0 - halo, 0);
+  w->pairs = round_up(min_int(tile.x1 + halo, width) - w->left, 2 * LANES) / 2;
   w->scale = flow_scale(job);
   w->light = pair_light(&job->pair);
   clear_margins(&w->rows[0].u, FLOW_RING * sizeof(FlowRow) / sizeof(SplitRow), w->pairs);
@@ -56,17 +56,20 @@ static void open_flow_window(FlowWindow *w, const Refinement *job, Tile tile) {
     int x = w->left + i;
     w->column.half[i % 2].at[i / 2] = x;
     w->inner.half[i % 2].at[i / 2] = interior(x, width);
-    w->has_east.half[i % 2].at[i / 2] = x >= 0 && x < width - 1;
+    w->has_east.half[i % 2].at[i / 2] = x < width - 1;
   }
 }
 
-// Gives the column `beyond` the warped picture of the column beside it, if the window holds them.
-FORMULA void repeat_column(const FlowWindow *w, PictureRow *row, int beyond, int beside) {
+// Gives a column just outside the picture the values of that beside it, if the window holds the latter. The
+// margins have room for it.
+FORMULA void repeat_column(const FlowWindow *w, FlowRow *flow, PictureRow *picture, int beyond, int beside) {
   int to = beyond - w->left, from = beside - w->left;
-  if (min_int(to, from) < 0 || max_int(to, from) >= 2 * w->pairs)
+  if (from < 0 || from >= 2 * w->pairs)
     return;
-  row->mean.half[to % 2].at[to / 2] = row->mean.half[from % 2].at[from / 2];
-  row->difference.half[to % 2].at[to / 2] = row->difference.half[from % 2].at[from / 2];
+  SplitRow *rows[4] = {&flow->u, &flow->v, &picture->mean, &picture->difference};
+  UNROLL for (int k = 0; k < 4; k++) {
+    *(f32 *)(rows[k]->half[to & 1].at + (to >> 1)) = rows[k]->half[from & 1].at[from >> 1];
+  }
 }
 
 static void enter_flow_row(FlowWindow *w, const Pair *pair, int y) {
@@ -98,8 +101,8 @@ static void enter_flow_row(FlowWindow *w, const Pair *pair, int y) {
     store_split(&picture->mean, i, mean);
     store_split(&picture->difference, i, difference);
   }
-  repeat_column(w, picture, -1, 0);
-  repeat_column(w, picture, to.width, to.width - 1);
+  repeat_column(w, flow, picture, -1, 0);
+  repeat_column(w, flow, picture, to.width, to.width - 1);
 }
 
 static void flow_conductances(FlowWindow *w, int y, int height) {

@@ -15,12 +15,26 @@ static void copy_tile(const void *arg, Tile tile) {
     __atomic_store_n((uint32_t *)job->changed, 1, __ATOMIC_RELAXED);
 }
 
+// Turns a row of adjacent bytes into floats, if that is all the job asks. Returns how many it wrote.
+FORMULA int widen_bytes(const Mix *job, int y) {
+  if (job->in[1].addr || job->out[1].addr || !job->in[0].addr || !is_layout(&job->in[0], ENCODING_UINT8, 1) ||
+      !is_layout(&job->out[0], ENCODING_FLOAT32, 4))
+    return 0;
+  const uint8_t *from = row_at(&job->in[0], y);
+  float *to = floats_at(&job->out[0], 0, y), gain = job->matrix[0][0], offset = job->matrix[0][3];
+  int n = job->out[0].width / LANES * LANES;
+  for (int i = 0; i < n; i += LANES)
+    store(to + i, gain * to_real(load_u8(from + i)) + offset);
+  return n;
+}
+
+// Tiles are whole rows.
 // @op Mix: d.bands(job.Out[0].Size(), 4)
 static void mix_tile(const void *arg, Tile tile) {
   const Mix *job = arg;
   Row in[3] = {0}, out;
   for (int y = tile.y0; y < tile.y1; y++)
-    for (int x = tile.x0; x < tile.x1; x += TILE_WIDTH) {
+    for (int x = widen_bytes(job, y); x < tile.x1; x += TILE_WIDTH) {
       int n = min_int(tile.x1 - x, TILE_WIDTH);
       for (int c = 0; c < 3 && job->in[c].addr; c++)
         load_span(in[c].at, &job->in[c], x, y, n);

@@ -5,9 +5,15 @@
 
 #include "formula/render.h"
 
+// Makes five taps of four, which move on by one in those lanes.
+FORMULA void delay_taps(real w[5], ints lanes) {
+  w[4] = splat(0);
+  UNROLL for (int j = 4; j >= 0; j--) w[j] = choose(lanes, j ? w[j - 1] : splat(0), w[j]);
+}
+
 // Under a slight enlargement and turn, the lanes' first taps lie within one vector, on one of two rows.
 FORMULA real warp_enlarging(const Plane *plane, int x, int y, real u, real v) {
-  real whole_u = floor_real(u), whole_v = floor_real(v), across[4], down[5];
+  real whole_u = floor_real(u), whole_v = floor_real(v), across[5], down[5];
   float first_u = whole_u[0], first_v = min_float(whole_v[0], whole_v[LANES - 1]);
   real lane = whole_u - first_u + to_real(lane_numbers()), lower = whole_v - first_v;
   if (!all_lanes((lane >= 0) & (lane < LANES) & (lower >= 0) & (lower <= 1) &
@@ -19,9 +25,16 @@ FORMULA real warp_enlarging(const Plane *plane, int x, int y, real u, real v) {
   const float *corner = floats_at(plane, x - 1 + (int)first_u, y - 1 + (int)first_v);
   ints lanes = to_ints(lane);
   int rows = all_lanes(lower == 0) ? 4 : 5;
-  if (rows == 5) {
-    down[4] = splat(0);
-    UNROLL for (int j = 4; j >= 0; j--) down[j] = choose(lower > 0, j ? down[j - 1] : splat(0), down[j]);
+  if (rows == 5)
+    delay_taps(down, lower > 0);
+  // Mostly they lie in one of two columns too, and then need no permutation, which is slow on some
+  // processors.
+  ints same = whole_u == first_u;
+  if (LANES < 16 && all_lanes(same | (whole_u == first_u - 1)) && x - 2 + (int)first_u >= 0) {
+    delay_taps(across, same);
+    int left = x - 2 + (int)first_u, top = y - 1 + (int)first_v;
+    return rows == 4 ? filter_taps(plane, left, top, 5, 4, across, down, 0)
+                     : filter_taps(plane, left, top, 5, 5, across, down, 0);
   }
   real sum = splat(0);
   UNROLL for (int j = 0; j < 5; j++) {

@@ -79,13 +79,16 @@ static void halve_tile(const void *arg, Tile tile) {
     for (int x = halve_directly(job, y); x < tile.x1; x += TILE_WIDTH / 2) {
       int n = min_int(tile.x1 - x, TILE_WIDTH / 2);
       halve_down(sum.at, job, 2 * x - 1, 2 * y - 1, 2 * round_up(n, LANES) + LANES);
+      int direct = n % LANES == 0 && is_layout(&job->out, ENCODING_FLOAT32, 4);
+      float *to = direct ? floats_at(&job->out, x, y) : out.at;
       for (int i = 0; i < n; i += LANES) {
         const float *p = sum.at + 2 * i;
         real first = load(p), second = load(p + LANES), third = load(p + 2), fourth = load(p + LANES + 2);
-        store(out.at + i, evens(outer * first + inner * third, outer * second + inner * fourth) +
-                              odds(inner * first + outer * third, inner * second + outer * fourth));
+        real weights = choose((lane_numbers() & 1) == 0, splat(outer), splat(inner)), others = 0.5f - weights;
+        store(to + i, add_pairs(weights * first + others * third, weights * second + others * fourth));
       }
-      store_span(&job->out, x, y, n, out.at);
+      if (!direct)
+        store_span(&job->out, x, y, n, out.at);
     }
 }
 
@@ -94,13 +97,36 @@ typedef struct {
   int32_t first[ROW_FLOATS] ALIGNED;
   float share[ROW_FLOATS] ALIGNED;
   int count, enlarges;
+  int factor, source; // 2 or 4 if each source sample from that one on becomes as many, and else 0
 } Stretch;
 
 static void plan_stretch(Stretch *s, int x0, int x1, float scale, int width) {
   s->count = round_up(x1 - x0, LANES), s->enlarges = scale <= 1;
+  s->source = x0 * scale;
+  s->factor = x0 % 4 || s->source >= width ? 0 : scale == 0.5f ? 2 : scale == 0.25f ? 4 : 0;
   for (int i = 0; i < s->count; i++) {
     Between b = resampled(x0 + i, scale, width);
     s->first[i] = b.first, s->share[i] = b.share;
+  }
+}
+
+// Stretches a row by a whole factor, which needs no permutation. It writes a multiple of `factor` vectors.
+FORMULA void multiply_row(float *out, const Stretch *s, const Plane *in, int y, float gain, int factor) {
+  Row line;
+  int n = round_up(s->count / factor, LANES);
+  load_repeating(line.at, in, s->source - 1, y, n + 2);
+  prefetch_row(in, s->source, y + 2, n);
+  for (int i = 0; i < n; i += LANES) {
+    real own = load(line.at + i + 1), before = load(line.at + i) - own, after = load(line.at + i + 2) - own,
+         v[4];
+    UNROLL for (int p = 0; p < factor; p++) {
+      float place = (p + 0.5f) / factor - 0.5f;
+      v[p] = gain * (own + (place < 0 ? -place * before : place * after));
+    }
+    if (factor == 4)
+      store_phases(out + 4 * i, v);
+    else
+      store(out + 2 * i, zip_low(v[0], v[1])), store(out + 2 * i + LANES, zip_high(v[0], v[1]));
   }
 }
 
@@ -109,6 +135,10 @@ static void stretch_row(float *out, const Stretch *s, const Plane *in, int y, fl
     for (int i = 0; i < s->count; i++)
       out[i] = gain * lerp_float(load_sample(in, s->first[i], y),
                                  load_sample(in, min_int(s->first[i] + 1, in->width - 1), y), s->share[i]);
+    return;
+  }
+  if (s->factor) {
+    s->factor == 2 ? multiply_row(out, s, in, y, gain, 2) : multiply_row(out, s, in, y, gain, 4);
     return;
   }
   Row line;

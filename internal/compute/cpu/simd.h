@@ -67,10 +67,62 @@ FORMULA void replace_bits(u32 *word, uint32_t mask, uint32_t bits) { *word = (*w
 #define ZIP_HIGH_LANE(i) (ZIP_LOW_LANE(i) + LANES / 2)
 
 FORMULA ints lane_numbers(void) { return (ints){EACH_LANE(LANE)}; }
-FORMULA real evens(real a, real b) { return SHUFFLE(a, b, EVEN_LANE); }
-FORMULA real odds(real a, real b) { return SHUFFLE(a, b, ODD_LANE); }
 FORMULA real zip_low(real even, real odd) { return SHUFFLE(even, odd, ZIP_LOW_LANE); }
 FORMULA real zip_high(real even, real odd) { return SHUFFLE(even, odd, ZIP_HIGH_LANE); }
+
+#if LANES == 8
+// AVX2 shuffles quickly only within each half of a vector, or whole halves. GCC does not find these steps
+// by itself.
+#define LOW_HALF_LANE(i) ((i) + (i) / 4 * 4)
+#define HIGH_HALF_LANE(i) (LOW_HALF_LANE(i) + 4)
+#define EVEN_IN_HALF_LANE(i) ((i) / 4 * 4 + (i) % 2 * 2 + (i) / 2 % 2 * LANES)
+#define ODD_IN_HALF_LANE(i) (EVEN_IN_HALF_LANE(i) + 1)
+
+FORMULA real low_halves(real a, real b) { return SHUFFLE(a, b, LOW_HALF_LANE); }
+FORMULA real high_halves(real a, real b) { return SHUFFLE(a, b, HIGH_HALF_LANE); }
+FORMULA real evens_in_halves(real a, real b) { return SHUFFLE(a, b, EVEN_IN_HALF_LANE); }
+FORMULA real odds_in_halves(real a, real b) { return SHUFFLE(a, b, ODD_IN_HALF_LANE); }
+FORMULA real evens(real a, real b) { return evens_in_halves(low_halves(a, b), high_halves(a, b)); }
+FORMULA real odds(real a, real b) { return odds_in_halves(low_halves(a, b), high_halves(a, b)); }
+
+// Transposes the 4×4 values in the low halves, and those in the high ones.
+FORMULA void transpose_halves(real out[4], real a, real b, real c, real d) {
+  real even_ab = evens_in_halves(a, b), even_cd = evens_in_halves(c, d);
+  real odd_ab = odds_in_halves(a, b), odd_cd = odds_in_halves(c, d);
+  out[0] = evens_in_halves(even_ab, even_cd), out[1] = evens_in_halves(odd_ab, odd_cd);
+  out[2] = odds_in_halves(even_ab, even_cd), out[3] = odds_in_halves(odd_ab, odd_cd);
+}
+#else
+FORMULA real evens(real a, real b) { return SHUFFLE(a, b, EVEN_LANE); }
+FORMULA real odds(real a, real b) { return SHUFFLE(a, b, ODD_LANE); }
+#endif
+
+// Reads 4·LANES values, of which out[p] gets every fourth from the p-th.
+FORMULA void load_phases(real out[4], const float *at) {
+  real a = load(at), b = load(at + LANES), c = load(at + 2 * LANES), d = load(at + 3 * LANES);
+#if LANES == 8
+  transpose_halves(out, low_halves(a, c), high_halves(a, c), low_halves(b, d), high_halves(b, d));
+#else
+  real even_ab = evens(a, b), even_cd = evens(c, d), odd_ab = odds(a, b), odd_cd = odds(c, d);
+  out[0] = evens(even_ab, even_cd), out[1] = evens(odd_ab, odd_cd);
+  out[2] = odds(even_ab, even_cd), out[3] = odds(odd_ab, odd_cd);
+#endif
+}
+
+FORMULA void store_phases(float *at, const real in[4]) {
+#if LANES == 8
+  real v[4];
+  transpose_halves(v, in[0], in[1], in[2], in[3]);
+  store(at, low_halves(v[0], v[1])), store(at + LANES, low_halves(v[2], v[3]));
+  store(at + 2 * LANES, high_halves(v[0], v[1])), store(at + 3 * LANES, high_halves(v[2], v[3]));
+#else
+  real even_ab = zip_low(in[0], in[2]), even_cd = zip_high(in[0], in[2]);
+  real odd_ab = zip_low(in[1], in[3]), odd_cd = zip_high(in[1], in[3]);
+  store(at, zip_low(even_ab, odd_ab)), store(at + LANES, zip_high(even_ab, odd_ab));
+  store(at + 2 * LANES, zip_low(even_cd, odd_cd)), store(at + 3 * LANES, zip_high(even_cd, odd_cd));
+#endif
+}
+
 FORMULA real add_pairs(real a, real b) { return evens(a, b) + odds(a, b); }
 
 FORMULA int round_up(int value, int multiple) { return (value + multiple - 1) / multiple * multiple; }

@@ -26,10 +26,9 @@ FORMULA real scatter(Cubic kernel, const Plane *plane, int x, int y, real u, rea
     }
     *(quad *)(sums + 4 * i) = sum;
   }
-  real a = load(sums), b = load(sums + LANES), c = load(sums + 2 * LANES), d = load(sums + 3 * LANES);
-  real even_ab = evens(a, b), even_cd = evens(c, d), odd_ab = odds(a, b), odd_cd = odds(c, d);
-  return across[0] * evens(even_ab, even_cd) + across[1] * evens(odd_ab, odd_cd) +
-         across[2] * odds(even_ab, even_cd) + across[3] * odds(odd_ab, odd_cd);
+  real taps[4];
+  load_phases(taps, sums);
+  return across[0] * taps[0] + across[1] * taps[1] + across[2] * taps[2] + across[3] * taps[3];
 }
 
 static real warp_scattered(Cubic kernel, const Plane *plane, int x, int y, real u, real v) {
@@ -45,11 +44,11 @@ FORMULA void five_weights(Cubic kernel, real place, real w[5]) {
   w[1] = choose(back, four[2], four[0]), w[3] = choose(back, four[0], four[2]);
 }
 
-// The weighted sum of taps×taps samples, with the first lane's corner at (left, top).
-FORMULA real filter_square(const Plane *plane, int left, int top, int taps, const real *across,
-                           const real *down, int at_border) {
+// The weighted sum of taps×rows samples, with the first lane's corner at (left, top).
+FORMULA real filter_taps(const Plane *plane, int left, int top, int taps, int rows, const real *across,
+                         const real *down, int at_border) {
   real sums[2]; // of the even and the odd rows, so that neither waits for the other
-  UNROLL for (int j = 0; j < taps; j++) {
+  UNROLL for (int j = 0; j < rows; j++) {
     const float *row = at_border ? nearest_row(plane, top + j)
                                  : opaque(floats_at(plane, left, top) + j * (plane->stride >> 2));
     real line = splat(0);
@@ -90,7 +89,7 @@ FORMULA real warp_near(Cubic kernel, const Plane *plane, int x, int y, Anchor by
   real across[5], down[5];
   five_weights(kernel, by.s, across);
   five_weights(kernel, by.t, down);
-  return filter_square(plane, x - 2 + by.u[0], y - 2 + by.v[0], 5, across, down, at_border);
+  return filter_taps(plane, x - 2 + by.u[0], y - 2 + by.v[0], 5, 5, across, down, at_border);
 }
 
 FORMULA real warp_uneven(Cubic kernel, const Plane *plane, int x, int y, real u, real v) {
@@ -144,6 +143,6 @@ FORMULA real warp_cubic(Cubic kernel, const Plane *plane, int x, int y, real u, 
   real across[4], down[4];
   cubic_weights(kernel, by.s, across);
   cubic_weights(kernel, by.t, down);
-  return filter_square(plane, left, top, 4, across, down, 0);
+  return filter_taps(plane, left, top, 4, 4, across, down, 0);
 }
 #endif

@@ -83,8 +83,12 @@ FORMULA Shift candidate(const Seeker *s, int set, Shift around, int k) {
 FORMULA Match cheapest(const Seeker *s, int set, Shift around, Shift target) {
   float minimum = NO_MATCH;
   int best = 0;
+  Shift last = {0, 0};
   for (int k = team_lane(), count = count_candidates(s, set); k < count; k += TEAM) {
     Shift c = candidate(s, set, around, k);
+    if (set == BORROWED && k >= TEAM && c.x == last.x && c.y == last.y)
+      continue; // as most neighbors are
+    last = c;
     float cost = set == RIVALS ? cost_between(s, target.x - c.x, target.y - c.y, target.x, target.y)
                                : cost_of(s, c.x, c.y);
     if (cost < minimum)
