@@ -64,6 +64,12 @@ func (d dice) value(p gstbridge.PropertyInfo) string {
 	case gstbridge.ValueChoice:
 		return pick(d, p.Choices...)
 	case gstbridge.ValueNumber:
+		switch p.Name { // which may not cross
+		case "min-size":
+			return pick(d, "-1", "0", "1e-300", "0.1")
+		case "max-size":
+			return pick(d, "-1", "0.1", "1")
+		}
 		return fmt.Sprint(max(pick(d, p.Min, p.Max, 0, 1e-300, 1e-30, 1e-6, some, some, some), p.Min))
 	case gstbridge.ValueInteger:
 		if p.Name == "cycles" { // a thousand take too long
