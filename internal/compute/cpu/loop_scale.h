@@ -130,11 +130,24 @@ FORMULA void multiply_row(float *out, const Stretch *s, const Plane *in, int y, 
   }
 }
 
+static void shrink_row(float *out, const Stretch *s, const Plane *in, int y, float gain) {
+  int last = in->width - 1, i = 0, count = s->count;
+  if (is_layout(in, ENCODING_FLOAT32, 4)) {
+    const float *row = floats_at(in, 0, y);
+    for (; i < count && s->first[i + LANES - 1] < last; i += LANES) {
+      real a = {0}, b = {0};
+      UNROLL for (int k = 0; k < LANES; k++) a[k] = row[s->first[i + k]], b[k] = row[s->first[i + k] + 1];
+      store(out + i, gain * (a + load(s->share + i) * (b - a)));
+    }
+  }
+  for (; i < count; i++)
+    out[i] = gain * lerp_float(load_sample(in, s->first[i], y),
+                               load_sample(in, min_int(s->first[i] + 1, last), y), s->share[i]);
+}
+
 static void stretch_row(float *out, const Stretch *s, const Plane *in, int y, float gain) {
   if (!s->enlarges) {
-    for (int i = 0; i < s->count; i++)
-      out[i] = gain * lerp_float(load_sample(in, s->first[i], y),
-                                 load_sample(in, min_int(s->first[i] + 1, in->width - 1), y), s->share[i]);
+    shrink_row(out, s, in, y, gain);
     return;
   }
   if (s->factor) {
