@@ -238,6 +238,8 @@ cameras:
 
 	must(t, os.Remove(model))
 	for _, c := range []struct{ camera, body, want string }{
+		{"tuned", `{"zones": [{"name": "door", "points": [[0], [1, 1]]}]}`, "not a pair"},
+		{"tuned", `{"lines": [{"name": "gate", "points": [[0, 0, 1], [1, 1]]}]}`, "not a pair"},
 		{"tuned", `{"zones": [{"name": "door", "points": [[0, 0], [1, 1]]}]}`, `"name":"door"`},
 		{"tuned", `{"zone": []}`, "unknown field"},
 		{"matching", `{"sensitivity": 0.7}`, model},

@@ -25,9 +25,9 @@ type tuning struct {
 }
 
 type shape struct {
-	Name        string       `json:"name"`
-	Points      [][2]float64 `json:"points"`
-	Sensitivity *float64     `json:"sensitivity,omitempty"` // of a zone that has its own
+	Name        string      `json:"name"`
+	Points      [][]float64 `json:"points"`
+	Sensitivity *float64    `json:"sensitivity,omitempty"` // of a zone that has its own
 }
 
 // readTuning takes properties that mgflow has taken, so none fails to parse.
@@ -37,7 +37,7 @@ func readTuning(flow config.Properties) tuning {
 		for _, z := range zones {
 			s := shape{Name: z.Name}
 			for _, p := range z.Polygon {
-				s.Points = append(s.Points, [2]float64{p.X, p.Y})
+				s.Points = append(s.Points, []float64{p.X, p.Y})
 			}
 			all = append(all, s)
 		}
@@ -62,7 +62,7 @@ func (t tuning) properties() config.Properties {
 		for _, s := range shapes {
 			var words []string
 			if p := s.Points; closed && len(p) == 4 && p[0][1] == p[1][1] && p[1][0] == p[2][0] && p[2][1] == p[3][1] && p[3][0] == p[0][0] {
-				s.Points = [][2]float64{p[0], p[2]}
+				s.Points = [][]float64{p[0], p[2]}
 			}
 			for _, p := range s.Points {
 				words = append(words, fmt.Sprintf("%g,%g", p[0], p[1]))
@@ -87,6 +87,9 @@ func (t tuning) check() error {
 	for _, s := range slices.Concat(t.Zones, t.Lines, t.Ignore) {
 		if strings.ContainsAny(s.Name, ":;") || strings.ContainsFunc(s.Name, unicode.IsControl) {
 			return fmt.Errorf("the name %.60q has a colon, a semicolon or a line break; leave those out", s.Name)
+		}
+		if slices.ContainsFunc(s.Points, func(p []float64) bool { return len(p) != 2 }) {
+			return fmt.Errorf("a point of %.60q is not a pair [x, y]", s.Name)
 		}
 	}
 	if t.Sensitivity < 0 || t.Sensitivity > 1 {
