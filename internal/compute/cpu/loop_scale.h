@@ -130,6 +130,7 @@ FORMULA void multiply_row(float *out, const Stretch *s, const Plane *in, int y, 
   }
 }
 
+// Floats go a vector at a time, until a lane reaches the last column, which has no neighbor.
 static void shrink_row(float *out, const Stretch *s, const Plane *in, int y, float gain) {
   int last = in->width - 1, i = 0, count = s->count;
   if (is_layout(in, ENCODING_FLOAT32, 4)) {
