@@ -23,9 +23,7 @@ type browser struct {
 }
 
 func openBrowser(t *testing.T, url string, width int64) browser {
-	// Chromium's sandbox cannot start in a chroot or in most containers, and it opens only the daemon's own page.
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.NoSandbox,
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
 	allocator, release := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
 	t.Cleanup(release)
 	ctx, closePage := chromedp.NewContext(allocator)
