@@ -1,6 +1,7 @@
 package config
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,10 +34,19 @@ func (d document) pair(key, value string) string {
 	return key + ": " + value
 }
 
+// lineBreak matches what YAML counts as one.
+var lineBreak = regexp.MustCompile("\r\n|[\r\n\u0085\u2028\u2029]|$")
+
+// nextLine returns where the line after a place starts, and what ends the one before.
+func (d document) nextLine(at int) (start int, ending string) {
+	span := lineBreak.FindStringIndex(d.text[at:])
+	return at + span[1], d.text[at+span[0] : at+span[1]]
+}
+
 // offset returns where a node starts. Columns count characters.
 func (d document) offset(n *yaml.Node) (at int) {
 	for range n.Line - 1 {
-		at += strings.IndexByte(d.text[at:], '\n') + 1
+		at, _ = d.nextLine(at)
 	}
 	column := 0
 	for i := range d.text[at:] {
@@ -80,9 +90,6 @@ func (d document) insert(key, n *yaml.Node, pair string) string {
 		}
 		return d.text[:at] + pair + d.text[at:]
 	}
-	at, ending := d.offset(key), "\n"
-	if at += strings.IndexByte(d.text[at:], '\n') + 1; strings.HasSuffix(d.text[:at], "\r\n") {
-		ending = "\r\n"
-	}
+	at, ending := d.nextLine(d.offset(key))
 	return d.text[:at] + strings.Repeat(" ", n.Content[0].Column-1) + pair + ending + d.text[at:]
 }

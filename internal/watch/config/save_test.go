@@ -38,7 +38,12 @@ func TestSavingChangesOnlyItsKeys(t *testing.T) {
 		url:                                                                                                     "      mgflow: {zones: NEW}\n" + url,
 		"    <<: *z":                                                                                            "    mgflow: {zones: NEW, preset: \"best\"}\n    <<: *z",
 	} {
-		for _, asSaved := range []func(string) string{strings.Clone, func(s string) string { return "\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n") }} {
+		for _, asSaved := range []func(string) string{
+			strings.Clone,
+			strings.NewReplacer("# Ours", "\uFEFF# Ours", "\n", "\r\n").Replace,
+			strings.NewReplacer("\n", "\r").Replace,
+			strings.NewReplacer("# Ours.", "# Ours.\u2028# Pasted.").Replace,
+		} {
 			want := asSaved(fmt.Sprintf(frame, strings.Replace(after, "NEW", `"a #\"1\":0,0 1,1"`, 1)))
 			if got, err := saveIn(t, asSaved(fmt.Sprintf(frame, before)), 0o640, Properties{"zones": `a #"1":0,0 1,1`}); err != nil || got != want {
 				t.Errorf("got %v:\n%s\nwant:\n%s", err, got, want)
