@@ -142,3 +142,40 @@ func TestQueueLosesFramesOnlyToAFlushOnCPUAndGPU(t *testing.T) {
 		wantFrames(t, h.Pending(), in, 5)
 	})
 }
+
+func TestQueueKeepsTagsInTheirPlaceOnCPUAndGPU(t *testing.T) {
+	eachQueue(t, func(t *testing.T, start func(int, int) *gsttest.Harness) {
+		in, h := clip("NV12", small, 8), start(2, 25)
+		wantTitles := func(want ...string) {
+			t.Helper()
+			if got := h.Titles(); !slices.Equal(got, want) {
+				t.Errorf("got the titles %q, want %q", got, want)
+			}
+		}
+		submitAll(h, in[:2])
+		h.Entitle("third")
+		wantFrames(t, submitAll(h, in[2:4]), in, 0, 1)
+		wantTitles()
+		wantFrames(t, h.Submit(in[4]), in, 2)
+		wantTitles("third")
+
+		h.Entitle("flushed")
+		h.Flush()
+		wantFrames(t, submitAll(h, in[5:]), in, 5)
+		wantTitles("flushed")
+
+		h.Entitle("last")
+		wantTitles()
+		h.End()
+		wantTitles("last")
+
+		h = start(0, 25)
+		h.Submit(in[0])
+		h.Entitle("at once")
+		wantTitles("at once")
+		h.Set("repeater", "delay", "2")
+		h.Submit(in[1])
+		h.Entitle("freed by the stop")
+		wantTitles()
+	})
+}

@@ -22,6 +22,8 @@ typedef struct {
   GstClockTime last_timestamp;
   int delay;            // frames that are held back
   GstClockTime latency; // of those; under the object's lock
+  gboolean holding;     // some are held back now
+  GQueue waiting;       // the events between and after them
 } MgFilter;
 
 // An output of the queued mode.
@@ -53,6 +55,12 @@ GstCaps *mg_with_any_rate(GstCaps *caps);
 GstCaps *mg_fixate_caps(GstBaseTransform *base, GstPadDirection direction, GstCaps *caps, GstCaps *other);
 void mg_set_delay(MgFilter *filter, int frames);
 void mg_add_latency(MgFilter *filter, GstQuery *query);
+
+// waiting.c
+gboolean mg_hold_event(MgFilter *filter, GstEvent *event);
+void mg_date_events(MgFilter *filter);
+void mg_push_events(MgFilter *filter, GstClockTime timestamp);
+void mg_drop_events(MgFilter *filter);
 
 // library.c
 void *mg_open_library(const char *name);

@@ -22,6 +22,7 @@ static gboolean start(GstBaseTransform *base) {
 
 static gboolean stop(GstBaseTransform *base) {
   mgStop((MgFilter *)base);
+  mg_drop_events((MgFilter *)base);
   mg_filter_set_context((MgFilter *)base, NULL);
   return TRUE;
 }
@@ -76,13 +77,18 @@ static gboolean get_unit_size(GstBaseTransform *base G_GNUC_UNUSED, GstCaps *cap
 
 static gboolean sink_event(GstBaseTransform *base, GstEvent *event) {
   GstEventType type = GST_EVENT_TYPE(event);
+  if (mg_hold_event((MgFilter *)base, event))
+    return TRUE;
   if (((MgFilter *)base)->queued && mg_ends_run((MgFilter *)base, event))
     mg_drain((MgFilter *)base); // whoever fails has posted why, and the event still goes on
   if (type == GST_EVENT_FLUSH_STOP || type == GST_EVENT_STREAM_START)
     mgInterrupt((MgFilter *)base);
   if (type == GST_EVENT_EOS)
     mgEnd((MgFilter *)base);
-  return mg_push_at_speed((MgFilter *)base, event);
+  gboolean pushed = mg_push_at_speed((MgFilter *)base, event);
+  if (type == GST_EVENT_FLUSH_STOP) // only now does the source pad store events again
+    mg_drop_events((MgFilter *)base);
+  return pushed;
 }
 
 // Unless things have moved, the picture keeps its geometry and colors, so every meta stays true. The base

@@ -30,6 +30,7 @@ static GstFlowReturn take_output(MgFilter *filter, gboolean draining, GstBuffer 
     return GST_FLOW_ERROR;
   if (!next.source)
     return GST_FLOW_OK;
+  mg_push_events(filter, GST_BUFFER_PTS(next.source));
   filter->moving = next.moved;
   GstFlowReturn flow = mg_prepare_output_buffer(&filter->parent, next.source, out);
   filter->moving = FALSE;
@@ -59,6 +60,8 @@ GstFlowReturn mg_generate_output(GstBaseTransform *base, GstBuffer **out) {
   g_autoptr(GstBuffer) in = g_steal_pointer(&base->queued_buf);
   if (in && !mgProcess(filter, in, NULL))
     return GST_FLOW_ERROR;
+  if (in)
+    mg_date_events(filter);
   return take_output(filter, FALSE, out);
 }
 
@@ -71,6 +74,8 @@ GstFlowReturn mg_drain(MgFilter *filter) {
   while (flow == GST_FLOW_OK && (flow = take_output(filter, TRUE, &out)) == GST_FLOW_OK && out)
     flow = gst_pad_push(filter->parent.srcpad, out);
   mgDrained(filter);
+  filter->holding = FALSE;
+  mg_push_events(filter, GST_CLOCK_TIME_NONE);
   return flow;
 }
 

@@ -27,6 +27,22 @@ static inline void restart_segment(GstHarness *harness) {
   gst_harness_push_event(harness, gst_event_new_segment(&segment));
 }
 
+static inline GstEvent *title_event(const char *title) {
+  return gst_event_new_tag(gst_tag_list_new(GST_TAG_TITLE, title, NULL));
+}
+
+// Takes an event. Returns its title, which the caller frees, or NULL.
+static inline char *take_title(GstEvent *event) {
+  GstTagList *tags;
+  char *title = NULL;
+  if (GST_EVENT_TYPE(event) == GST_EVENT_TAG) {
+    gst_event_parse_tag(event, &tags);
+    gst_tag_list_get_string(tags, GST_TAG_TITLE, &title);
+  }
+  gst_event_unref(event);
+  return title;
+}
+
 static inline GstBuffer *allocate_filled(gsize size) {
   GstBuffer *buffer = gst_buffer_new_allocate(NULL, size, NULL);
   gst_buffer_memset(buffer, 0, 0xa5, size);

@@ -161,6 +161,21 @@ func (h *Harness) StartStream() {
 	h.caps = ""
 }
 
+// Entitle sends a tag with that title.
+func (h *Harness) Entitle(title string) {
+	C.gst_harness_push_event(h.harness, C.title_event(text(title)))
+}
+
+// Titles returns those of the tags that have come out since it was last called.
+func (h *Harness) Titles() (titles []string) {
+	for event := C.gst_harness_try_pull_event(h.harness); event != nil; event = C.gst_harness_try_pull_event(h.harness) {
+		if title := C.take_title(event); title != nil {
+			titles = append(titles, takeText(title))
+		}
+	}
+	return titles
+}
+
 // ReportLate tells the chain, as a sink does, that frames before that running time come too late.
 func (h *Harness) ReportLate(until time.Duration) {
 	C.gst_harness_push_upstream_event(h.harness, C.gst_event_new_qos(C.GST_QOS_TYPE_UNDERFLOW, 2, 0, C.GstClockTime(until)))
