@@ -13,20 +13,21 @@ FORMULA real sum_each(real rows[LANES]) {
   return rows[0];
 }
 
-// Filters the columns from `left` to before `end` down, into sums[0] and on.
-static void shrink_down(float *sums, const Plane *in, Footprint down, int left, int end) {
-  Row line = {0};
+// Filters the columns from `left` to before `end` down, into sums[0] and on. `line` is room for a row.
+static void shrink_down(float *sums, float *line, const Plane *in, Footprint down, int left, int end) {
   float total = 0;
   for (int y = down.first; y < down.end; y++)
     total += footprint_weight(down, splat(y))[0];
-  fill(sums, end - left + LANES, 0);
   for (int y = down.first; y < down.end; y++) {
     real weight = footprint_weight(down, splat(y)) / total;
     for (int x = left; x < end; x += TILE_WIDTH) {
       int n = min_int(end - x, TILE_WIDTH);
-      load_span(line.at, in, x, y, n);
-      for (int i = 0; i < n; i += LANES)
-        store(sums + x - left + i, load(sums + x - left + i) + weight * load(line.at + i));
+      load_span(line, in, x, y, n);
+      float *to = sums + x - left;
+      for (int i = 0; i < n && y == down.first; i += LANES)
+        store(to + i, weight * load(line + i));
+      for (int i = 0; i < n && y > down.first; i += LANES)
+        store(to + i, load(to + i) + weight * load(line + i));
     }
   }
 }
@@ -52,7 +53,7 @@ static void shrink_tile(const void *arg, Tile tile) {
   int width = job.out.width, unscaled = job.width == width && job.left == floor_int(job.left);
   float sums[MAX_SIDE + LANES] ALIGNED;
   Footprint across[TILE_WIDTH];
-  Row out, totals;
+  Row line = {0}, out, totals;
   for (int x = 0; x < width; x += TILE_WIDTH) {
     int n = min_int(width - x, TILE_WIDTH);
     for (int i = 0; i < round_up(n, LANES); i++)
@@ -62,7 +63,8 @@ static void shrink_tile(const void *arg, Tile tile) {
     for (int i = 0; i < n && !unscaled; i += LANES)
       store(totals.at + i, shrink_across(sums, left, across + i));
     for (int y = tile.y0; y < tile.y1; y++) {
-      shrink_down(sums, &job.in, footprint(y, job.out.height, job.top, job.height, job.in.height), left, end);
+      shrink_down(sums, line.at, &job.in, footprint(y, job.out.height, job.top, job.height, job.in.height),
+                  left, end);
       for (int i = 0; i < n; i += LANES) {
         real mean = unscaled ? load(sums + i) : shrink_across(sums, left, across + i) / load(totals.at + i);
         store(out.at + i, job.gain * mean + job.offset);
@@ -72,17 +74,28 @@ static void shrink_tile(const void *arg, Tile tile) {
   }
 }
 
-// Four rows share each load of the picture. A lane's 32 bits hold the products of one run.
-static void project_four(const Projection *job, int first) {
-  enum { RUN = 256 * 2 * LANES };
+// The samples whose products a lane's 32 bits hold.
+enum { PROJECTION_RUN = 256 * 2 * LANES };
+
+// Integers give the same sum in whichever order the tiles add to it.
+FORMULA void add_product(const Projection *job, Tile tile, int row, int64_t product) {
+  int64_t *sum = (int64_t *)job->out + row;
+  if (tile.x1 - tile.x0 == job->length)
+    *sum = product;
+  else
+    __atomic_fetch_add(sum, product, __ATOMIC_RELAXED);
+}
+
+// Four rows share each load of the picture.
+static void project_four(const Projection *job, Tile tile, int first) {
   const int16_t *picture = (const int16_t *)job->picture;
   const int8_t *rows[4];
   int64_t totals[4] = {0};
   for (int r = 0; r < 4; r++)
     rows[r] = (const int8_t *)job->matrix + min_int(first + r, job->rows - 1) * job->length;
-  for (int start = 0; start < job->length; start += RUN) {
+  for (int start = tile.x0; start < tile.x1; start += PROJECTION_RUN) {
     ints sums[4] = {{0}};
-    for (int i = start, end = min_int(start + RUN, job->length); i < end; i += 64) {
+    for (int i = start, end = min_int(start + PROJECTION_RUN, tile.x1); i < end; i += 64) {
       UNROLL for (int r = 0; r < 4; r++) __builtin_prefetch(rows[r] + i + 1024);
       UNROLL for (int k = 0; k < 64; k += 2 * LANES) {
         ints words = (ints)load(picture + i + k);
@@ -94,21 +107,32 @@ static void project_four(const Projection *job, int first) {
         totals[r] += sums[r][lane];
   }
   for (int r = 0; r < min_int(4, job->rows - first); r++)
-    ((int64_t *)job->out)[first + r] = totals[r];
+    add_product(job, tile, first + r, totals[r]);
 }
 
-// Tiles count groups of four rows, after one that squares the picture.
+// Squares take nearly all of a lane, so their low and high halves are summed apart.
+static void square_picture(const Projection *job, Tile tile) {
+  const int16_t *picture = (const int16_t *)job->picture;
+  int64_t total = 0;
+  for (int start = tile.x0; start < tile.x1; start += PROJECTION_RUN) {
+    ints low = {0}, high = {0};
+    for (int i = start, end = min_int(start + PROJECTION_RUN, tile.x1); i < end; i += 2 * LANES) {
+      ints words = (ints)load(picture + i), first = words & 0xffff, second = words >> 16;
+      ints squares = first * first + second * second;
+      low += squares & 0xffff;
+      high += squares >> 16;
+    }
+    for (int lane = 0; lane < LANES; lane++)
+      total += low[lane] + ((int64_t)high[lane] << 16);
+  }
+  add_product(job, tile, job->rows, total);
+}
+
+// A tile is a part of the matrix. Those at its top also square their part of the picture.
 static void project_tile(const void *arg, Tile tile) {
   const Projection *job = arg;
-  for (int group = tile.y0; group < tile.y1; group++) {
-    if (group > 0) {
-      project_four(job, 4 * (group - 1));
-      continue;
-    }
-    const int16_t *picture = (const int16_t *)job->picture;
-    uint64_t squares = 0;
-    for (int i = 0; i < job->length; i++)
-      squares += (uint32_t)(picture[i] * picture[i]);
-    ((int64_t *)job->out)[job->rows] = squares;
-  }
+  if (tile.y0 == 0)
+    square_picture(job, tile);
+  for (int first = tile.y0; first < min_int(tile.y1, job->rows); first += 4)
+    project_four(job, tile, first);
 }

@@ -2,6 +2,7 @@ package cpu
 
 import (
 	"time"
+	"unsafe"
 
 	"github.com/mgvision/mgvision/internal/compute"
 )
@@ -22,10 +23,15 @@ func (d *Device) relax(job compute.Relaxation) {
 	run(d, d.kernels.relax_tile, job, d.strips(job.Mass.Size(), 2*job.Sweeps))
 }
 
+// project cuts a long picture into parts, so that each reaches one core only, and stays in its cache for all the rows.
 func (d *Device) project(job compute.Projection) {
-	const group = 4 // rows that share a pass over the picture; one more group squares it
-	groups := compute.Size{Width: 1, Height: compute.CeilDiv(job.Rows, group) + 1}
-	run(d, d.kernels.project_tile, job, tiling{groups, compute.Size{Width: 1, Height: compute.CeilDiv(16*tileSamples, job.Length)}})
+	const group, minRows = 4, 64 // a group shares each load of the picture
+	width := min(job.Length, 2*tileSamples)
+	tile := compute.Size{Width: width, Height: max(minRows, compute.RoundUp(64*tileSamples/width, group))}
+	if width < job.Length { // the parts add to the result
+		clear(unsafe.Slice((*int64)(job.Out.Pointer()), job.Rows+1))
+	}
+	run(d, d.kernels.project_tile, job, tiling{compute.Size{Width: job.Length, Height: max(job.Rows, 1)}, tile})
 }
 
 // SetTracer has the device report each operation; nil ends that.

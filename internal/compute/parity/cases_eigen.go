@@ -11,7 +11,7 @@ func eigenCases() []Case {
 	for _, size := range sizes {
 		cases = append(cases, sized("shrink", size, shrink))
 	}
-	for _, shape := range [][2]int{{1, 64}, {9, 1216}, {4, 40000}, {301, 128}} {
+	for _, shape := range [][2]int{{1, 64}, {9, 1216}, {4, 40000}, {301, 128}, {67, 16448}} {
 		cases = append(cases, Case{fmt.Sprintf("project/%d rows of %d", shape[0], shape[1]), shape[0] == 9,
 			func(b *bench) { project(b, shape[0], shape[1]) }})
 	}
