@@ -13,21 +13,20 @@ FORMULA real sum_each(real rows[LANES]) {
   return rows[0];
 }
 
-// Filters the columns from `left` to before `end` down, into sums[0] and on. `line` is room for a row.
-static void shrink_down(float *sums, float *line, const Plane *in, Footprint down, int left, int end) {
+// Filters the columns from `left` to before `end` down, into sums[0] and on.
+static void shrink_down(float *sums, const Plane *in, Footprint down, int left, int end) {
+  Row line = {0};
   float total = 0;
   for (int y = down.first; y < down.end; y++)
     total += footprint_weight(down, splat(y))[0];
+  fill(sums, end - left + LANES, 0);
   for (int y = down.first; y < down.end; y++) {
     real weight = footprint_weight(down, splat(y)) / total;
     for (int x = left; x < end; x += TILE_WIDTH) {
       int n = min_int(end - x, TILE_WIDTH);
-      load_span(line, in, x, y, n);
-      float *to = sums + x - left;
-      for (int i = 0; i < n && y == down.first; i += LANES)
-        store(to + i, weight * load(line + i));
-      for (int i = 0; i < n && y > down.first; i += LANES)
-        store(to + i, load(to + i) + weight * load(line + i));
+      load_span(line.at, in, x, y, n);
+      for (int i = 0; i < n; i += LANES)
+        store(sums + x - left + i, load(sums + x - left + i) + weight * load(line.at + i));
     }
   }
 }
@@ -53,7 +52,7 @@ static void shrink_tile(const void *arg, Tile tile) {
   int width = job.out.width, unscaled = job.width == width && job.left == floor_int(job.left);
   float sums[MAX_SIDE + LANES] ALIGNED;
   Footprint across[TILE_WIDTH];
-  Row line = {0}, out, totals;
+  Row out, totals;
   for (int x = 0; x < width; x += TILE_WIDTH) {
     int n = min_int(width - x, TILE_WIDTH);
     for (int i = 0; i < round_up(n, LANES); i++)
@@ -63,8 +62,7 @@ static void shrink_tile(const void *arg, Tile tile) {
     for (int i = 0; i < n && !unscaled; i += LANES)
       store(totals.at + i, shrink_across(sums, left, across + i));
     for (int y = tile.y0; y < tile.y1; y++) {
-      shrink_down(sums, line.at, &job.in, footprint(y, job.out.height, job.top, job.height, job.in.height),
-                  left, end);
+      shrink_down(sums, &job.in, footprint(y, job.out.height, job.top, job.height, job.in.height), left, end);
       for (int i = 0; i < n; i += LANES) {
         real mean = unscaled ? load(sums + i) : shrink_across(sums, left, across + i) / load(totals.at + i);
         store(out.at + i, job.gain * mean + job.offset);

@@ -23,7 +23,7 @@ func (d *Device) relax(job compute.Relaxation) {
 	run(d, d.kernels.relax_tile, job, d.strips(job.Mass.Size(), 2*job.Sweeps))
 }
 
-// project cuts a long picture into parts, so that each reaches one core only, and stays in its cache for all the rows.
+// project cuts a long picture into parts, so that each stays in a core's cache for all the rows of a tile.
 func (d *Device) project(job compute.Projection) {
 	const group, minRows = 4, 64 // a group shares each load of the picture
 	width := min(job.Length, 2*tileSamples)
@@ -31,7 +31,8 @@ func (d *Device) project(job compute.Projection) {
 	if width < job.Length { // the parts add to the result
 		clear(unsafe.Slice((*int64)(job.Out.Pointer()), job.Rows+1))
 	}
-	run(d, d.kernels.project_tile, job, tiling{compute.Size{Width: job.Length, Height: max(job.Rows, 1)}, tile})
+	area := compute.Size{Width: job.Length, Height: max(job.Rows, 1)} // with no rows, the picture is still squared
+	run(d, d.kernels.project_tile, job, tiling{area, tile})
 }
 
 // SetTracer has the device report each operation; nil ends that.

@@ -1,5 +1,4 @@
-// In the queued mode, an event that marks a place between two frames waits until the earlier one has gone
-// out.
+// In the queued mode, an event between two frames waits, and goes out just before the later one.
 #include "bridge.h"
 
 typedef struct {
